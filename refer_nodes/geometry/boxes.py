@@ -1,0 +1,89 @@
+"""Upright 3D boxes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+Vector3 = tuple[float, float, float]
+
+MIN_SIDE = 0.02
+_CORNER_SIGNS = np.array([[x, y, z] for z in (-1, 1) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))])
+BOX_EDGES = [(0, 1), (1, 2), (2, 3), (3, 0), (4, 5), (5, 6), (6, 7), (7, 4), (0, 4), (1, 5), (2, 6), (3, 7)]
+
+
+def vector3(values: np.ndarray | list[float]) -> Vector3:
+    """Plain floats: JSON refuses NumPy scalars, and ROS messages corrupt them."""
+    return float(values[0]), float(values[1]), float(values[2])
+
+
+def yaw_rotation(yaw: float) -> np.ndarray:
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
+
+
+@dataclass(frozen=True)
+class Box:
+    """`size` runs along the box's own axes, which `yaw` turns about z."""
+
+    center: Vector3
+    size: Vector3
+    yaw: float = 0.0
+
+    @property
+    def bottom(self) -> float:
+        return self.center[2] - self.size[2] / 2
+
+    @property
+    def top(self) -> float:
+        return self.center[2] + self.size[2] / 2
+
+    @property
+    def volume(self) -> float:
+        return math.prod(self.size)
+
+    def corners(self) -> np.ndarray:
+        """(8, 3): the bottom face counter-clockwise, then the top face."""
+        return self.to_map(_CORNER_SIGNS * np.array(self.size) / 2)
+
+    def to_map(self, points: np.ndarray) -> np.ndarray:
+        return points @ yaw_rotation(self.yaw).T + self.center
+
+    def to_local(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.center) @ yaw_rotation(self.yaw)
+
+    def contains(self, points: np.ndarray, margin: float = 0.0) -> np.ndarray:
+        return (np.abs(self.to_local(points)) <= np.array(self.size) / 2 + margin).all(axis=-1)
+
+    def axis_aligned(self) -> "Box":
+        return Box(self.center, vector3(np.abs(yaw_rotation(self.yaw)) @ self.size))
+
+    def moved(self, yaw: float, shift: np.ndarray) -> "Box":
+        """Turned about the map's z axis, then shifted."""
+        return Box(vector3(yaw_rotation(yaw) @ self.center + shift), self.size, self.yaw + yaw)
+
+
+def aligned_iou(first: Box, second: Box) -> float:
+    """IoU of the axis-aligned hulls, as ScanRefer measures it."""
+    centers = np.array([first.center, second.center])
+    sizes = np.array([first.axis_aligned().size, second.axis_aligned().size])
+    shared = ((centers + sizes / 2).min(axis=0) - (centers - sizes / 2).max(axis=0)).clip(min=0).prod()
+    return float(shared / (sizes.prod(axis=1).sum() - shared)) if shared else 0.0
+
+
+def fit_box(points: np.ndarray, trim: float = 0.0) -> Box:
+    """The upright box that hugs (N, 3) points best, less a `trim` share of strays at each face.
+
+    A camera often sees two sides of a thing. The smallest rectangle round such an L lies along its
+    diagonal as readily as along its sides, so the distance from points to edges counts beside area.
+    """
+    sample = points[:: max(1, len(points) // 1000), :2]
+    yaws = np.radians(np.arange(-45.0, 45.0))
+    axes = np.stack([[np.cos(yaws), np.sin(yaws)], [-np.sin(yaws), np.cos(yaws)]])  # (axis, xy, yaw)
+    along = (sample - sample.mean(axis=0)) @ axes  # (axis, point, yaw)
+    low, high = np.quantile(along, [trim, 1 - trim], axis=1, keepdims=True)
+    to_edge = np.minimum(np.abs(along - low), np.abs(high - along)).min(axis=0).mean(axis=0)
+    yaw = float(yaws[np.argmin(np.sqrt((high - low).prod(axis=0)[0]) + 2 * to_edge)])
+
+    low, high = np.quantile(points @ yaw_rotation(yaw), [trim, 1 - trim], axis=0)
+    return Box(vector3(yaw_rotation(yaw) @ ((low + high) / 2)), vector3(np.maximum(high - low, MIN_SIDE)), yaw)

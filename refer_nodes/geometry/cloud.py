@@ -1,0 +1,38 @@
+"""Points with optional colours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from refer_nodes.geometry.voxels import voxel_means
+
+UNKNOWN_COLOR = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    points: np.ndarray  # (N, 3) float
+    colors: np.ndarray | None = None  # (N, 3) uint8 RGB
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __getitem__(self, index: np.ndarray | slice) -> "Cloud":
+        return Cloud(self.points[index], None if self.colors is None else self.colors[index])
+
+    @property
+    def colors_or_gray(self) -> np.ndarray:
+        return np.full((len(self), 3), UNKNOWN_COLOR, np.uint8) if self.colors is None else self.colors
+
+    def downsampled(self, voxel: float) -> "Cloud":
+        """One mean point for each occupied voxel."""
+        _, means = voxel_means(self.points, voxel, np.hstack([self.points, self.colors_or_gray]))
+        return Cloud(means[:, :3], None if self.colors is None else means[:, 3:].round().astype(np.uint8))
+
+    @staticmethod
+    def joined(clouds: Sequence["Cloud"]) -> "Cloud":
+        return Cloud(
+            np.concatenate([np.empty((0, 3)), *(cloud.points for cloud in clouds)]),
+            np.concatenate([np.empty((0, 3), np.uint8), *(cloud.colors_or_gray for cloud in clouds)]),
+        )

@@ -1,0 +1,23 @@
+"""What a description is answered with."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from refer_nodes.scene import SceneObject
+
+Status = Literal["found", "ambiguous", "not_found"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    status: Status
+    # Best first: one if found, the rivals if ambiguous. Each `score` is the probability of being the one meant.
+    matches: tuple[SceneObject, ...] = ()
+
+    @property
+    def best(self) -> SceneObject | None:
+        return self.matches[0] if self.matches else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"text": self.text, "status": self.status, "matches": [match.to_json() for match in self.matches]}

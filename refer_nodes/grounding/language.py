@@ -1,0 +1,51 @@
+"""Description encoding (section 3.2). Q descriptions of up to T words."""
+
+import math
+
+import torch
+from torch import nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from refer_nodes.grounding.config import GrounderConfig
+
+
+def attention_pooling(words: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """Eq. 1 and 2: (Q, T, D) word features to the (Q, D) description. Rel is the cosine."""
+    words = words * mask[..., None]
+    direction = nn.functional.normalize(words, dim=-1)
+    updated = direction @ direction.mT @ words / mask.sum(dim=1)[:, None, None]
+    return updated.masked_fill(~mask[..., None], -math.inf).amax(dim=1)
+
+
+def _packed(words: torch.Tensor, mask: torch.Tensor) -> nn.utils.rnn.PackedSequence:
+    return pack_padded_sequence(words, mask.sum(dim=1).cpu(), batch_first=True, enforce_sorted=False)
+
+
+class LanguageEncoder(nn.Module):
+    """Frozen word vectors through a BiGRU."""
+
+    def __init__(self, config: GrounderConfig) -> None:
+        super().__init__()
+        self.project = nn.Sequential(nn.Linear(config.word_dim, config.dim), nn.LayerNorm(config.dim))
+        self.gru = nn.GRU(config.dim, config.dim // 2, config.gru_layers, batch_first=True, bidirectional=True)
+
+    def forward(self, vectors: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        """(Q, T, word_dim) to the contextual word features E, (Q, T, D)."""
+        packed = _packed(vectors, mask)
+        embedded = packed._replace(data=self.project(packed.data))
+        context = self.gru(embedded)[0]
+        summed = context._replace(data=context.data + 0.25 * embedded.data)
+        return pad_packed_sequence(summed, batch_first=True, total_length=mask.shape[1])[0]
+
+
+class TargetClassifier(nn.Module):
+    """One more GRU and a linear layer name the target's class."""
+
+    def __init__(self, config: GrounderConfig) -> None:
+        super().__init__()
+        self.gru = nn.GRU(config.dim, config.dim, batch_first=True)
+        self.linear = nn.Linear(config.dim, len(config.classes))
+
+    def forward(self, words: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        """(Q, classes) logits."""
+        return self.linear(self.gru(_packed(words, mask))[1][0])

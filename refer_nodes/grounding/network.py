@@ -1,0 +1,136 @@
+"""InstanceRefer (figure 2). Scene and language are encoded apart, so that each can be kept and reused."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import nn
+
+from refer_nodes.grounding.attributes import AttributePerception
+from refer_nodes.grounding.config import GrounderConfig
+from refer_nodes.grounding.inputs import LabelInput, SceneInput
+from refer_nodes.grounding.language import LanguageEncoder, TargetClassifier, attention_pooling
+from refer_nodes.grounding.localization import GlobalLocalizationPerception
+from refer_nodes.grounding.matching import CoAttentionMatching, CosineMatching
+from refer_nodes.grounding.mentions import MEANING_DIM, LabelMatcher, Mentions, MentionTagger
+from refer_nodes.grounding.reasoning import Reasoner, Reasoning
+from refer_nodes.grounding.relations import RelationPerception
+from refer_nodes.nn.features import PLACE_FEATURES
+from refer_nodes.nn.layers import mlp
+
+EXCLUDED = -1e4
+_SEMANTIC_DIM = 16
+
+
+@dataclass(frozen=True)
+class EncodedLanguage:
+    words: torch.Tensor  # (Q, T, D)
+    mask: torch.Tensor  # (Q, T)
+    sentence: torch.Tensor  # (Q, D)
+    class_logits: torch.Tensor | None  # (Q, classes); a closed vocabulary has these,
+    mentions: Mentions | None  # and an open one these
+
+    def __getitem__(self, rows: slice) -> "EncodedLanguage":
+        return EncodedLanguage(**{name: None if value is None else value[rows] for name, value in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class EncodedScene:
+    input: SceneInput
+    features: torch.Tensor  # (N, ...): F^A and F^R side by side, where they are in use
+    view: torch.Tensor | None  # GLP's bird's-eye view
+    # Open vocabulary only.
+    labels: torch.Tensor | None = None  # (L, 2, word_dim)
+    objects: torch.Tensor | None = None  # (N, MEANING_DIM)
+    pairs: torch.Tensor | None = None  # (N, N, PAIR_DIM)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    logits: torch.Tensor  # (Q, N + 1). The last column is "none of them"; EXCLUDED marks what was filtered out.
+    area_logits: torch.Tensor | None  # (Q, 9)
+    label_logits: torch.Tensor | None  # (Q, S, L)
+    reasoning: Reasoning | None
+
+
+class InstanceRefer(nn.Module):
+    def __init__(self, config: GrounderConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.language = LanguageEncoder(config)
+        visual_dim = config.dim * (config.use_ap + config.use_rp) + config.coattention_dim * config.use_glp
+        if config.open_vocabulary:
+            self.tagger = MentionTagger(config)
+            self.label_matcher = LabelMatcher(config)
+            self.semantics = nn.Linear(config.word_dim, _SEMANTIC_DIM)
+            self.object_meaning = mlp(config.dim + PLACE_FEATURES, config.dim, MEANING_DIM)
+            self.reasoner = Reasoner(config)
+            visual_dim += 3 + self.reasoner.anchor_count
+        else:
+            self.classifier = TargetClassifier(config)
+        self.ap = AttributePerception(config) if config.use_ap else None
+        self.rp = RelationPerception(config, len(config.classes) or _SEMANTIC_DIM) if config.use_rp else None
+        self.glp = GlobalLocalizationPerception(config) if config.use_glp else None
+        self.matching = (CoAttentionMatching if config.coattention_layers else CosineMatching)(config, visual_dim)
+
+    def encode_language(self, vectors: torch.Tensor, mask: torch.Tensor) -> EncodedLanguage:
+        words = self.language(vectors, mask)
+        sentence = attention_pooling(words, mask)
+        if self.config.open_vocabulary:
+            return EncodedLanguage(words, mask, sentence, None, self.tagger(words, vectors, mask))
+        return EncodedLanguage(words, mask, sentence, self.classifier(words, mask), None)
+
+    def encode_scene(self, scene: SceneInput, labels: LabelInput, shapes: torch.Tensor | None = None) -> EncodedScene:
+        """`shapes` stands in for AP's sparse encoder where its output is cached."""
+        config = self.config
+        attributes = scene.look.new_zeros(len(scene.look), config.dim)
+        if self.ap:
+            attributes = self.ap(self.ap.shapes(scene.object_voxels) if shapes is None else shapes, scene.look)
+        label_vectors = objects = pairs = None
+        if config.open_vocabulary:
+            label_vectors = self.label_matcher.label_vectors(labels)
+            semantics = self.semantics(label_vectors[:, 0])[scene.label_doubt.argmax(dim=1)]
+            objects = self.object_meaning(torch.cat([attributes, scene.place * config.use_glp], dim=-1))
+            pairs = self.reasoner.pairs(scene.pairs)
+        else:
+            semantics = nn.functional.one_hot(scene.classes, len(config.classes)).float()
+        features = [attributes if self.ap else attributes[:, :0]]
+        if self.rp:
+            features.append(self.rp(scene.center, semantics))
+        view = self.glp.birds_eye_view(scene.scene_voxels) if self.glp else None
+        return EncodedScene(scene, torch.cat(features, dim=-1), view, label_vectors, objects, pairs)
+
+    def forward(self, scene: EncodedScene, language: EncodedLanguage, keep: torch.Tensor | None = None) -> Prediction:
+        """`keep`, a (Q, N) mask, passes objects through the filter: the positives, in training."""
+        label_logits = reasoning = None
+        if language.mentions is not None:
+            label_logits = self.label_matcher(language.mentions.noun, scene.labels)
+            named = (label_logits[:, :, None] + scene.input.label_doubt).amax(dim=-1)
+            reasoning = self.reasoner(scene.input, scene.objects, scene.pairs, language.mentions, named)
+            prior = reasoning.scores
+        else:
+            assert language.class_logits is not None
+            prior = torch.where(scene.input.classes == language.class_logits.argmax(dim=-1, keepdim=True), 0.0, EXCLUDED)
+            if keep is not None:
+                prior = prior.masked_fill(keep, 0.0)
+
+        ranked = prior if keep is None else prior.masked_fill(keep, torch.inf)
+        candidates = ranked.topk(min(self.config.max_candidates, prior.shape[1])).indices  # (Q, C)
+        chosen = prior.gather(1, candidates)
+        visual = [scene.features[candidates]]
+        area_logits = None
+        if self.glp:
+            points = scene.input.object_points[candidates]
+            located, area_logits = self.glp(scene.view, language.sentence, points, scene.input.room_size)
+            visual.append(located)
+        if reasoning is not None:
+            rows = torch.arange(len(candidates), device=candidates.device)[:, None]
+            behind = chosen - chosen.amax(dim=1, keepdim=True)
+            visual.append(torch.tanh(torch.cat([reasoning.evidence[rows, candidates], behind[..., None]], dim=-1) / 6) * 3)
+
+        valid = chosen > EXCLUDED
+        valid[:, 0] = True  # attention needs something to attend to
+        scores = chosen + self.matching(torch.cat(visual, dim=-1), valid, language.words, language.mask, language.sentence)
+        logits = torch.full_like(prior, EXCLUDED).scatter(1, candidates, scores)
+        # The paper always answers, unless its filter leaves nothing.
+        nothing = 0.0 if self.config.open_vocabulary else EXCLUDED / 2
+        return Prediction(nn.functional.pad(logits, (0, 1), value=nothing), area_logits, label_logits, reasoning)

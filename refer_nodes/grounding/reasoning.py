@@ -1,0 +1,176 @@
+"""The robot preset's extension of RP: attention over all objects, steered by the description.
+
+The paper's RP sees eight neighbours and no language. Here every object looks for each anchor that the
+description names, and gathers log odds that it is the one meant. Q descriptions, S mentions, N objects.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import nn
+from torch.nn.functional import normalize, pad
+
+from refer_nodes.grounding.config import GrounderConfig
+from refer_nodes.grounding.inputs import ORDERINGS, SceneInput
+from refer_nodes.grounding.mentions import MEANING_DIM, Mentions
+from refer_nodes.grounding.ranking import RANK_FEATURES, count_features, rank_features, rivals
+from refer_nodes.nn.features import PAIR_FEATURES
+from refer_nodes.nn.layers import mlp
+
+PAIR_DIM = 32
+_MEASURES = 5
+_JUST_NOTICEABLE = 0.07  # metres
+_TOUCHING = 0.35
+_SCALE = MEANING_DIM**-0.5
+
+
+@dataclass(frozen=True)
+class AnchorBelief:
+    """Which object a mention stands for, in the R descriptions that have it. Index N is "not in the scene"."""
+
+    mention: int
+    rows: torch.Tensor  # (R,)
+    overall: torch.Tensor  # (R, N + 1) log probabilities
+    from_each: torch.Tensor  # (R, N, N + 1): the same, as seen from each object
+
+
+@dataclass(frozen=True)
+class Reasoning:
+    scores: torch.Tensor  # (Q, N) log odds of being the target
+    evidence: torch.Tensor  # (Q, N, 2 + anchors): the terms of that sum
+    anchors: list[AnchorBelief]
+
+
+@dataclass(frozen=True)
+class _Sighting:
+    """What each object finds when it looks for one anchor."""
+
+    state: torch.Tensor  # (Q, N, MEANING_DIM)
+    measures: torch.Tensor  # (Q, N, 5), as `SceneInput.measures`
+    toward: torch.Tensor  # (Q, N, 2) unit vectors
+    attention: torch.Tensor
+
+
+class AttributeEvidence(nn.Module):
+    """How well each object fits a mention's own attributes, alone and beside its rivals."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ranks = nn.Linear((ORDERINGS + 5) * RANK_FEATURES + 14, MEANING_DIM)
+        self.output = nn.Linear(MEANING_DIM, MEANING_DIM)
+        self.unspoken = nn.Parameter(torch.zeros(2, MEANING_DIM))  # what goes without saying of targets, of anchors
+
+    @staticmethod
+    @torch.no_grad()
+    def _standing(scene: SceneInput, weights: torch.Tensor) -> torch.Tensor:
+        share = weights / weights.sum(dim=-1, keepdim=True)
+        offset = scene.center[None, :, :2] - (share @ scene.center[:, :2])[:, None]
+        # A group is seen from its members' common front, or from the middle of the room.
+        front = normalize(torch.einsum("qn,nvd->qvd", share, scene.facings), dim=-1, eps=0.05)
+        right = torch.stack([-front[..., 1], front[..., 0]], dim=-1)
+        gap = scene.measures[..., 1] + 99 * torch.eye(len(scene.center), device=weights.device)
+        apart = -torch.log(weights @ torch.exp(-2 * gap) + 1e-5) / 2
+        in_group = torch.cat(
+            [offset @ right.mT, offset @ front[:, :1].mT, offset.norm(dim=-1, keepdim=True), apart[..., None]], dim=-1
+        )
+        companions = weights @ (gap < 2 * _TOUCHING).float()
+        total = weights.sum(dim=-1, keepdim=True).expand_as(weights)
+        ranks = [rank_features(scene.orderings, weights), rank_features(in_group / _JUST_NOTICEABLE, weights)]
+        return torch.cat([*ranks, count_features(companions), count_features(total)], dim=-1)
+
+    def forward(
+        self, scene: SceneInput, objects: torch.Tensor, attribute: torch.Tensor, fit: torch.Tensor, is_anchor: bool
+    ) -> torch.Tensor:
+        state = (objects + self.ranks(self._standing(scene, rivals(fit)))).relu()
+        asked = self.output(attribute + self.unspoken[int(is_anchor)])
+        return (state @ asked[..., None])[..., 0] * _SCALE * 2
+
+
+class AnchorEvidence(nn.Module):
+    """How well each object stands in the spoken relation to one anchor."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.query = nn.Linear(MEANING_DIM, PAIR_DIM)
+        self.sighting = nn.Linear(PAIR_DIM + 7 + 4, MEANING_DIM)
+        self.ranks = nn.Linear(_MEASURES * RANK_FEATURES, MEANING_DIM)
+        self.alone = mlp(MEANING_DIM, MEANING_DIM, MEANING_DIM)
+        self.among_rivals = mlp(MEANING_DIM, MEANING_DIM, MEANING_DIM)
+
+    def look(
+        self, scene: SceneInput, pairs: torch.Tensor, anchor: torch.Tensor, relation: torch.Tensor, second: torch.Tensor
+    ) -> _Sighting:
+        """`anchor` holds (Q, N + 1) log probabilities. `second` points to the next anchor, for "between"."""
+        count = len(pairs)
+        itself = torch.eye(count, device=pairs.device)
+        # Unless the words say otherwise, the nearest of several like anchors is the one meant.
+        fit = torch.einsum("qd,ijd->qij", self.query(relation), pairs) - scene.measures[..., 1].sqrt() * 3 - 99 * itself
+        attention = (pad(fit, (0, 1), value=-3.0) + anchor[:, None]).log_softmax(dim=-1)
+        weights = attention.exp()
+        found = weights[..., :count]
+        seen = torch.einsum("qij,ijd->qid", found, pairs)
+        with torch.no_grad():
+            measures = torch.einsum("qij,ijd->qid", found, scene.measures)
+            offsets = normalize(scene.center[None, :, :2] - scene.center[:, None, :2], dim=-1)
+            toward = torch.einsum("qij,ijd->qid", found, offsets)
+            touching = (scene.measures[..., 1] < _TOUCHING) * (1 - itself)
+            counts = count_features(rivals(anchor)[:, :count] @ touching)
+            opposed = -(toward * second).sum(dim=-1)
+        settled = (weights * (anchor - anchor.amax(dim=-1, keepdim=True)).clamp(min=-6)[:, None]).sum(dim=-1)
+        scalars = torch.stack([2 * weights[..., count], settled / 2, 2 * opposed, 2 * opposed.relu() ** 4], dim=-1)
+        return _Sighting(self.sighting(torch.cat([seen, counts, scalars], dim=-1)), measures, toward, attention)
+
+    def absolute(self, sighting: _Sighting, relation: torch.Tensor) -> torch.Tensor:
+        return (sighting.state.relu() @ self.alone(relation)[..., None])[..., 0] * _SCALE * 2
+
+    def comparative(self, sighting: _Sighting, relation: torch.Tensor, fit: torch.Tensor) -> torch.Tensor:
+        ranks = self.ranks(rank_features(sighting.measures / _JUST_NOTICEABLE, rivals(fit)))
+        return ((sighting.state + ranks).relu() @ self.among_rivals(relation)[..., None])[..., 0] * _SCALE * 2
+
+
+class Reasoner(nn.Module):
+    def __init__(self, config: GrounderConfig) -> None:
+        super().__init__()
+        self.anchor_count = config.anchors if config.use_rp else 0
+        self.pairs = mlp(PAIR_FEATURES, 64, PAIR_DIM)
+        self.attributes = AttributeEvidence()
+        self.anchors = AnchorEvidence()
+
+    def forward(
+        self, scene: SceneInput, objects: torch.Tensor, pairs: torch.Tensor, mentions: Mentions, named: torch.Tensor
+    ) -> Reasoning:
+        """`objects` is (N, MEANING_DIM), `pairs` (N, N, PAIR_DIM), and `named` (Q, S, N) how each noun fits."""
+        # Most descriptions have one anchor or none, so each anchor is worked out only in the rows that have it.
+        spoken = mentions.present[:, 1 : self.anchor_count + 1].cummin(dim=1).values > 0.5
+        rows = {k: spoken[:, k - 1].nonzero()[:, 0] for k in range(1, self.anchor_count + 1) if spoken[:, k - 1].any()}
+        fit = {}
+        for k, at in rows.items():
+            own = self.attributes(scene, objects, mentions.attribute[at, k], named[at, k], is_anchor=True)
+            fit[k] = named[:, k].index_add(0, at, own)
+        chained = mentions.chained.sigmoid()[..., None]
+
+        # Last anchor first: in "on the table by the window", the window settles which table.
+        nothing = torch.zeros_like(named[:, 0])
+        second = nothing[..., None].expand(-1, -1, 2)
+        sightings, absolute, to_target, anchors = {}, {}, {}, []
+        for k, at in reversed(rows.items()):
+            relation, anchor = mentions.relation[at, k], pad(fit[k][at], (0, 1)).log_softmax(dim=-1)
+            sightings[k] = self.anchors.look(scene, pairs, anchor, relation, second[at])
+            anchors.append(AnchorBelief(k, at, anchor, sightings[k].attention))
+            second = torch.zeros_like(second).index_copy(0, at, sightings[k].toward)
+            alone = self.anchors.absolute(sightings[k], relation)
+            to_target[k] = 1 - chained[at, k] * (k > 1)
+            absolute[k] = nothing.index_add(0, at, to_target[k] * alone)
+            if k > 1:
+                evidence = alone + self.anchors.comparative(sightings[k], relation, fit[k - 1][at])
+                fit[k - 1] = fit[k - 1].index_add(0, at, chained[at, k] * evidence)
+
+        # Ranks are taken among the objects that the rest of the description leaves: "the left pillow on the couch".
+        narrowed = sum(absolute.values(), named[:, 0])
+        own = self.attributes(scene, objects, mentions.attribute[:, 0], narrowed, is_anchor=False)
+        terms = [named[:, 0], own, *[nothing] * self.anchor_count]
+        for k, at in rows.items():
+            compared = self.anchors.comparative(sightings[k], mentions.relation[at, k], (narrowed + own - absolute[k])[at])
+            terms[1 + k] = absolute[k].index_add(0, at, to_target[k] * compared)
+        evidence = torch.stack(terms, dim=-1)
+        return Reasoning(evidence.sum(dim=-1), evidence, anchors)

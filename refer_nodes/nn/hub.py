@@ -1,0 +1,31 @@
+"""Pretrained models, by their Hugging Face name or from a folder."""
+
+from pathlib import Path
+
+from refer_nodes.errors import InputError
+
+_FILES = ["*.json", "*.txt", "model*.safetensors"]  # never pickles, which can run code
+
+
+def model_folder(name: str) -> Path:
+    """A cached copy is used without asking the hub, so that a robot starts with no network."""
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    try:
+        cached = [try_to_load_from_cache(name, file) for file in ("config.json", "model.safetensors")]
+        if all(isinstance(path, str) for path in cached):
+            return Path(str(cached[0])).parent
+        return Path(snapshot_download(name, allow_patterns=_FILES))
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise InputError(f"model {name!r} is no folder, and cannot be fetched from Hugging Face: {reason}") from error
+
+
+def quiet_transformers() -> None:
+    """Loading reports and bars would drown a node's log."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()

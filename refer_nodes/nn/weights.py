@@ -1,0 +1,38 @@
+"""Weight files: safetensors, with the model's name and configuration in the header."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+
+from refer_nodes.errors import InputError
+
+SHIPPED = Path(__file__).parent.parent / "weights"
+FORMAT_VERSION = 1
+
+
+def save_weights(path: Path, model: str, config: Any, network: torch.nn.Module, extras: dict[str, str] | None = None) -> None:
+    header = {"model": model, "version": str(FORMAT_VERSION), "config": json.dumps(asdict(config)), **(extras or {})}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    save_file({name: value.detach().cpu().clone() for name, value in network.state_dict().items()}, path, header)
+
+
+def load_weights(path: str | Path | None, model: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
+    """The header, with the configuration's fields under "config", and the state. With no path, the shipped weights of `model`."""
+    path = Path(path).expanduser() if path else SHIPPED / f"{model}.safetensors"
+    try:
+        with safe_open(path, "pt") as file:
+            header = file.metadata() or {}
+            state = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"cannot read the weights {path}: {error}") from error
+    if header.get("model") != model:
+        raise InputError(f"{path} holds no {model} weights")
+    if int(header["version"]) > FORMAT_VERSION:
+        raise InputError(f"{path} was written by a newer refer_nodes: upgrade to load it")
+    config = {name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(header["config"]).items()}
+    return {**header, "config": config}, state

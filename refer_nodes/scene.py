@@ -1,0 +1,57 @@
+"""The object map: what mapping produces, and what grounding and captioning read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from refer_nodes.geometry.boxes import Box, Vector3
+from refer_nodes.geometry.cloud import Cloud
+
+ObjectId = int | str
+
+STRUCTURE_LABELS = frozenset({"floor", "wall", "ceiling"})
+
+
+@dataclass(frozen=True, eq=False)
+class SceneObject:
+    id: ObjectId
+    label: str
+    box: Box
+    score: float = 1.0  # belief that the object is real
+    color: Vector3 | None = None  # RGB, 0 to 255
+    cloud: Cloud | None = None
+    label_evidence: Mapping[str, float] = field(default_factory=dict)  # each label's share of the votes
+
+    @property
+    def is_structure(self) -> bool:
+        """Floor, walls and ceiling are context: others are placed by them, and they get no caption."""
+        return self.label.lower() in STRUCTURE_LABELS
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "label": self.label,
+            "score": round(self.score, 4),
+            "center": [round(value, 4) for value in self.box.center],
+            "size": [round(value, 4) for value in self.box.size],
+            "yaw": round(self.box.yaw, 4),
+        }
+
+
+@dataclass(frozen=True)
+class Pose2D:
+    x: float
+    y: float
+    yaw: float
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    objects: tuple[SceneObject, ...] = ()
+    cloud: Cloud | None = None  # every surface seen, objects included
+    frame_id: str = "map"
+    robot: Pose2D | None = None  # where the camera last stood and looked
+
+    @property
+    def things(self) -> list[SceneObject]:
+        return [item for item in self.objects if not item.is_structure]

@@ -1,0 +1,148 @@
+"""Batches of generated rooms and descriptions for InstanceRefer."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+import torch
+
+from refer_nodes.geometry.boxes import aligned_iou
+from refer_nodes.grounding.config import GrounderConfig
+from refer_nodes.grounding.inputs import LabelInput, SceneInput, class_index, label_input, label_names, scene_input
+from refer_nodes.grounding.localization import area_index
+from refer_nodes.grounding.mentions import MAX_MENTIONS
+from refer_nodes.nn.text import WordVectors, padded_vectors
+from refer_nodes.scene import Scene
+from training.grounder.shapes import ShapeBank
+from training.language.descriptions import Description, describe
+from training.rooms.furnish import furnished_room
+from training.rooms.observe import Observation, observe
+from training.rooms.thor_layouts import ThorLayout, thor_room
+
+POSITIVE_IOU = 0.3  # the paper's Γ
+IGNORED = -100
+_THOR_SHARE = 0.08
+_CPU = torch.device("cpu")
+
+
+@dataclass(frozen=True)
+class Truth:
+    """For Q descriptions of a room with N objects and L labels. Index N, or L, stands for "none"."""
+
+    positives: torch.Tensor  # (Q, N + 1) mask
+    target_class: torch.Tensor  # (Q,)
+    area: torch.Tensor  # (Q,)
+    labels: torch.Tensor  # (Q, S): the label that each mention's noun means
+    anchors: torch.Tensor  # (Q, S - 1, N + 1) mask of what each anchor's words fit; empty where there is no anchor
+    referents: torch.Tensor  # (Q, S - 1): the anchor meant
+    subjects: torch.Tensor  # (Q, S - 1): the object that it describes
+    chained: torch.Tensor  # (Q, S - 1)
+
+    def to(self, device: torch.device) -> "Truth":
+        return Truth(**{field.name: getattr(self, field.name).to(device) for field in fields(self)})
+
+
+@dataclass(frozen=True)
+class RoomSample:
+    scene: SceneInput
+    labels: LabelInput
+    shapes: torch.Tensor | None
+    truth: Truth
+
+    def to(self, device: torch.device) -> "RoomSample":
+        labels = replace(self.labels, words=self.labels.words.to(device), mask=self.labels.mask.to(device))
+        shapes = None if self.shapes is None else self.shapes.to(device)
+        return RoomSample(self.scene.to(device), labels, shapes, self.truth.to(device))
+
+
+@dataclass(frozen=True)
+class Batch:
+    rooms: list[RoomSample]
+    vectors: torch.Tensor  # (all rooms' Q, T, word_dim)
+    mask: torch.Tensor
+    tags: torch.Tensor
+
+    def to(self, device: torch.device) -> "Batch":
+        return Batch([room.to(device) for room in self.rooms], self.vectors.to(device), self.mask.to(device), self.tags.to(device))
+
+
+def positives_of(scene: Scene, target: int) -> list[int]:
+    """Section 3.5: every instance whose IoU with the true box exceeds Γ."""
+    true = scene.objects[target]
+    reach = max(true.box.size)
+    return [
+        index
+        for index, item in enumerate(scene.objects)
+        if index == target or (abs(item.box.center[0] - true.box.center[0]) < reach and aligned_iou(item.box, true.box) > POSITIVE_IOU)
+    ]
+
+
+def truth_of(scene: Scene, inputs: SceneInput, names: list[str], descriptions: Sequence[Description], config: GrounderConfig) -> Truth:
+    count, slots = len(scene.objects), MAX_MENTIONS - 1
+    label_of = [names.index(item.label) for item in scene.objects]
+    positives = np.zeros((len(descriptions), count + 1), bool)
+    anchors = np.zeros((len(descriptions), slots, count + 1), bool)
+    labels = np.full((len(descriptions), MAX_MENTIONS), IGNORED)
+    referents, subjects, chained = np.full((3, len(descriptions), slots), IGNORED)
+    target_class, area = np.full((2, len(descriptions)), IGNORED)
+    areas = area_index(inputs.center[:, :2] / inputs.room_size).tolist()
+    for row, description in enumerate(descriptions):
+        target = description.target
+        labels[row, 0] = len(names) if description.named is None else label_of[description.named]
+        if target is None:
+            # The paper gives a description with no positive no loss; the robot learns to say so.
+            positives[row, count] = config.open_vocabulary
+        else:
+            # With true boxes for instances, an overlapping neighbour is another object, not a second detection.
+            positives[row, [target] if config.open_vocabulary else positives_of(scene, target)] = True
+            target_class[row], area[row] = class_index(scene.objects[target].label, config.classes), areas[target]
+        for slot, anchor in enumerate(description.anchors):
+            anchors[row, slot, : len(anchor.members)] = anchor.members
+            referents[row, slot] = count if anchor.referent is None else anchor.referent
+            anchors[row, slot, referents[row, slot]] = True
+            labels[row, slot + 1] = len(names) if anchor.referent is None else label_of[anchor.referent]
+            chained[row, slot] = anchor.chained
+            if anchor.subject is not None and target is not None and anchor.subject != anchor.referent:
+                subjects[row, slot] = anchor.subject
+    return Truth(*map(torch.from_numpy, (positives, target_class, area, labels, anchors, referents, subjects, chained)))
+
+
+@dataclass
+class Batches:
+    config: GrounderConfig
+    vectors: WordVectors
+    bank: ShapeBank
+    strange_words: Sequence[str] = ()
+    thor_layouts: Sequence[ThorLayout] = ()
+    seed: int = 0
+    rooms: int = 3
+    descriptions: int = 24
+
+    def observation(self, rng: random.Random) -> Observation:
+        while True:
+            use_thor = self.thor_layouts and rng.random() < _THOR_SHARE
+            room = thor_room(rng.choice(self.thor_layouts), rng) if use_thor else furnished_room(rng)
+            observation = observe(room, rng, self.strange_words)
+            if sum(not item.is_structure for item in observation.room.items) > 1:
+                return observation
+
+    def __call__(self, step: int) -> Batch:
+        rng = random.Random(f"{self.seed} {step}")
+        samples, spoken = [], []
+        for _ in range(self.rooms):
+            observation = self.observation(rng)
+            descriptions = describe(observation, self.descriptions, rng, self.strange_words)
+            if self.config.open_vocabulary:
+                scene, shapes = observation.scene, self.bank.features_of(observation, rng)
+            else:
+                scene, shapes = self.bank.with_points(observation, rng), None
+            names = label_names(scene.objects)
+            inputs = scene_input(scene, names, self.config)
+            truth = truth_of(scene, inputs, names, descriptions, self.config)
+            samples.append(RoomSample(inputs, label_input(names, self.vectors, _CPU), shapes, truth))
+            spoken += descriptions
+        vectors, mask = padded_vectors(self.vectors, [description.words for description in spoken])
+        tags = torch.full(mask.shape, IGNORED)
+        tags[mask] = torch.tensor([tag for description in spoken for tag in description.tags])
+        return Batch(samples, vectors, mask, tags)

@@ -1,0 +1,1 @@
+"""Descriptions and captions whose truth follows from a room's geometry."""

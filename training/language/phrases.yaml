@@ -1,0 +1,145 @@
+# Ways to say each meaning. {a|b|} picks one option, and $name one entry of `shared`.
+#   <A>, <B> anchors   <t>, <T> the subject's noun and its plural   <N> a number   <O> an ordinal   <C> a colour
+# Forms: adj goes before the noun; pp after it, or after "it is"; has after "with" or "it has"; verb after "it" or
+# "that"; says is a clause of its own; view sets the viewpoint, and pairs with the meaning's other forms.
+shared:
+  just: ["", "", "", "", "", "", "", "", "directly", "right", "just", "immediately", "{slightly|somewhat|kind of|a bit|almost}"]
+  put: ["", "", "", "", "", "", "", "", "", "located", "located", "sitting", "placed", "{positioned|situated|standing|found|set|kept|resting|seen|tucked|pushed}"]
+  hung: ["", "", "", "{hanging|mounted|hung|located|up|fixed|attached}"]
+  left: [left, left, left, left, "left hand", "far left"]
+  right: [right, right, right, right, "right hand", "far right"]
+  of_them: ["", "", "", "of the {two|2|three|3|four|pair|bunch|group|set|row}", "of the {|two|two|three|2|3} <T>", "in the room", "of {all|them|them all}", one]
+  room: [room, room, room, room, room, "{kitchen|bedroom|office|bathroom|living room|area|space|apartment}"]
+  face: [facing, facing, facing, facing, "when facing", "if facing", "{if|when|as|while} you {are|re} {facing|looking at|looking toward|standing facing}", "{if|when|as} you {face|look at|look towards}", "looking {at|at|toward|towards|straight at}", "{when|while|if} {looking|staring|looking directly} at", "{face|look at|turn to|turn towards}", "{stand|standing|when standing|if you stand|if you are standing|if you were standing} {in front of|before|facing|at the foot of|at the end of}", "{|when|if you are} standing in the {middle|center} of the room {|,|and} {facing|looking at}", "from the {middle|center} of the room {|,} {facing|looking at}"]
+  back_to: ["{|standing|when standing|stand|if you stand} with your back {to|against|toward|towards}", "{facing|looking|if you face|turned} away from", "{|when|as you are|if you are} {entering|coming in|walking in} {|the room} {from|through|by}", "{if|when|as} you {enter|walk in|come in|walk into the room} {through|from|at}", "{|when|if you are|if you were} {sitting|lying|seated|laying} {on|in}", "{standing|if you stand} {in|at} "]
+  closest: [closest, closest, closest, closer, closer, nearest, nearest, nearer]
+  farthest: [farthest, farthest, furthest, furthest, farther, further]
+  by: [next to, next to, next to, next to, beside, by, near, near, close to, adjacent to, "{alongside|against|up against|touching|besides|abutting|at the side of|to the side of|at the end of|at the foot of|at the corner of|neighboring|attached to|connected to|along}"]
+  over: [above, above, above, over, over, "{overhead of|higher than|on the wall above|on the wall over|up above}"]
+  below: [under, under, under, below, below, beneath, underneath, underneath, "on the {floor|ground} {under|below|beneath}"]
+  atop: ["on", "on", "on", "on", "on top of", "on top of", "{atop|upon|on the top of|supported by|on the surface of|on the back of|on the edge of|on the end of|at the end of|on the corner of|on one side of|on the seat of}"]
+  not: [not, not, not, "not {directly|right}"]
+  it: [it, it, it, it, it, it, it, "{them|this|this one}", "the <t>"]
+
+frames:
+  lead: ["", "", "", "", "", "", "", "", "", "", "{choose|select|pick|find}", "{choose|select|pick|find}", "{it is|it s|its|this is|that is|that s|i am}", "{it is|it s|this is}", "{|please|can you|could you|robot ,|hey robot|ok now|now|would you please} {find|get|bring me|fetch|grab|show me|go to|locate|point to|take me to|look for|pick up|navigate to|drive to|move to|head to|give me|check|inspect|approach|click on|identify|pick out|help me find|search for|go and get|clean|open|walk over to}", "{where is|where s|where are|do you see|can you see|have you seen|which is|which one is|is there|where did i leave|do you know where i can find|tell me where to find}", "{i|we|you} {want|need|are looking for|would like|should pick|will want|mean|need to find}", "{i am|i m|} looking for", "the {correct|right|target|desired} {one|answer|choice|item|object} is", "{the one|what} you {want|need|are looking for} is", "your {target|goal|choice} is"]
+  tail: ["", "", "", "", "", "", "", "", "", "", "", "", ".", ".", ".", ".", ".", ".", "{|,} {please|thanks|for me|in the room|in this room} {|.}", "{is the one|is correct|is the right one|is what you want|is your target|is the one i mean|is it} .", ". {choose|pick|select} {it|this|that one|this one} ."]
+  opening: ["this is", "this is", "this is", "there is", "there is", "it is", "", "", "{it s|there s|that is|here is|the object is|this object is|the item is|we see|you can see|these are|there are}"]
+  relative: ["", "", "", "", "", "", "that is", "that is", "{which is|that s|that are|, the one|, it is}"]
+  also: ["", "", "and", "and", ",", "{and is|and also|that is|, and|but|and it is|that is also}"]
+  then: [".", ".", ".", ".", ".", ",", "", "{and|, and}"]
+  it: [it, it, it, it, "the <t>", "the <t>", "{this <t>|this one|this|the correct one|the one you want|the correct <t>|the object|they}"]
+  is: [is, is, is, is, is, is, is, is, "{s|are|will be|sits|stands|should be|can be found|appears to be|is the one|is the one that is|would be|lies|rests|hangs}"]
+  having: [with, with, with, "that has", "{which has|having|that have|where there is}"]
+  has: ["it has", "it has", "there is", "there is", "{the <t> has|this one has|there are|you will see|it also has|there s}"]
+  among: ["{of|out of|among|between} the <N> <T> {|in the room} ,", "there are <N> <T> {|in the room|here} {.|,}", "{look at|find|you will see} the {|<N>} <T> {.|,}", "{of|from} {all|all of} the <T> ,"]
+  one: [one, one, one, "<t>", "{option|item}"]
+  introduce: ["{find|look for|locate|go to|there is|you will see|start at|first find}"]
+
+# What anyone might say and no box can confirm. The network must learn to pass over it.
+unverifiable:
+  adj: ["{wooden|wood|metal|plastic|leather|glass|fabric|ceramic|steel|cloth|wicker|padded|upholstered|cushioned|porcelain|stainless steel|mesh|marble|cardboard}", "{open|closed|empty|full|messy|clean|dirty|folded|old|new|plain|modern|fancy|nice|soft|comfortable|shiny|striped|patterned|colorful|framed|curved|flat|simple|standard|regular|heavy|broken|upright|rolling|floral|frosted|cluttered|matching|normal|decorative|sturdy}", "{kitchen|office|bathroom|bedroom|dining|storage|living room|work|study|electric}", "{correct|correct|target|only|other|single|double|main|entire|actual}", "{four|three|two|4|3} {legged|seater|drawer|door|tier|seat}"]
+  pp: ["{open|closed|shut|empty|full|turned on|turned off|switched off|folded|pushed in|pulled out|tilted|crooked|partly hidden|hard to see|fully visible|cut off|upside down|in use|unmade|opaque|clear|at an angle|lying flat|standing upright}", "made {of|from|out of} {wood|metal|plastic|leather|glass|cloth|fabric|steel}", "{used|meant|good} for {sitting|storage|sleeping|writing|cooking|work|washing|holding things}", "{facing|turned|pointing} {|to the|toward the} {north|south|east|west|viewer|camera|us|forward|outward|inward|away|sideways}", "in the {kitchen|living room|bedroom|bathroom|hallway|office|dining room|main room|other room|kitchen area|room}", "{on|at|in|along} the {north|south|east|west|northern|southern|eastern|western|far|other|opposite} {side|end|part} {|of the room}", "{covered in|full of|filled with|piled with} {stuff|things|junk|items|clutter}"]
+  has: ["{four|4|two|three|no|long|metal|wooden|thin|curved|silver|black|white} {legs|arms|armrests|wheels|handles|drawers|knobs|sides|edges|panels|seats|buttons|stripes|dots|hinges|panes|sections|leaves|straps}", "{a|a|no|a small|a tall|a metal|a wooden|a black|a white|a curved|a flat|a dark|a soft} {handle|lid|back|backrest|knob|frame|top|base|surface|pattern|design|cover|logo|label|shade|liner|border|finish|headboard|cord|hole|stain|edge} {|||on it|on the front|on top}", "{stuff|things|something|nothing|items|writing|a lot of stuff|some things|nothing else|more items|clutter} {on it|in it|on top|inside|written on it}"]
+  verb: ["{looks|seems|appears} {old|new|comfortable|different|broken|like the others|empty|heavy}", "you {can|can t|cannot|would|could} {see|use|sit on|open|reach} {||fully|easily|first}"]
+
+colors:
+  black: [black, black, black, black, "{jet black|dark|charcoal|all black}"]
+  gray: [gray, gray, grey, grey, "{silver|metallic|grayish}"]
+  white: [white, white, white, white, "{off white|ivory|all white|whitish}"]
+  beige: [beige, beige, tan, tan, "{cream|light brown|light wood|khaki|sand|light tan}"]
+  brown: [brown, brown, brown, brown, "{wooden|wood|brownish|chocolate|brown wooden|oak|walnut}"]
+  red: [red, red, red, "{maroon|burgundy|reddish|crimson}"]
+  orange: [orange, orange, orange, "{rust|amber|peach}"]
+  yellow: [yellow, yellow, yellow, "{gold|golden|mustard|yellowish}"]
+  green: [green, green, green, "{olive|lime|olive green|greenish|mint}"]
+  blue: [blue, blue, blue, blue, "{navy|teal|turquoise|navy blue|bluish|aqua}"]
+  purple: [purple, purple, "{violet|lavender|plum}"]
+  pink: [pink, pink, "{magenta|rose|pinkish}"]
+
+meanings:
+  # Attributes
+  color: {adj: ["<C>", "<C>", "<C>", "<C>", "<C>", "<C>", "<C>", "<C> {colored|coloured}", "{solid|mostly|plain} <C>"], pp: ["<C>", "<C>", "<C> in {color|colour}", "{painted|colored|mostly|completely} <C>"], has: ["a <C> {color|top|seat|cover|finish|surface}"]}
+  not color: {pp: ["not <C>"], says: ["not the <C> {one|<t>}"]}
+  dark: {adj: [dark, darker, darker, darkest, "{dark|darker} {colored|coloured}"], pp: ["{darker|dark|the darkest} {|in color|than the {other|others|rest}}", "the darker $of_them"]}
+  light: {adj: [light, lighter, lighter, "{lightest|brighter|bright|pale|brightest}", "{light|lighter} {colored|coloured}"], pp: ["{lighter|brighter|the lightest} {|in color|than the {other|others|rest}}", "the lighter $of_them"]}
+  large: {adj: [large, larger, largest, big, bigger, biggest, "{huge|giant|very large|full size|oversized}"], pp: ["{larger|bigger} {|in size|than the {other|others|rest|other one}}", "the {larger|bigger|largest|biggest} $of_them", "{large|big}"], says: ["not the {small|smaller|little} {one|<t>}"], of: [larger, bigger, largest, biggest]}
+  small: {adj: [small, small, smaller, smaller, smallest, little, "{tiny|very small|mini|compact|tiniest}"], pp: ["smaller {|in size|than the {other|others|rest|other one}}", "the {smaller|smallest} $of_them", small], says: ["not the {big|bigger|large|larger} {one|<t>}"], of: [smaller, smallest]}
+  medium: {adj: ["{medium|mid|middle} {size|sized}", "second {largest|biggest|smallest}"], pp: ["neither the {biggest|largest} nor the smallest"]}
+  tall: {adj: [tall, tall, taller, tallest, tallest, "{full length|very tall|vertical|floor to ceiling}"], pp: ["taller {|than the {other|others|rest}}", "the {taller|tallest} $of_them", tall], says: ["not the {short|shorter} one"], of: [taller, tallest]}
+  short: {adj: [short, shorter, shortest, "{low|squat}"], pp: ["shorter {|than the {other|others|rest}}", "the {shorter|shortest} $of_them"], says: ["not the {tall|taller} one"], of: [shorter, shortest]}
+  long: {adj: [long, long, long, longer, longest, wide, wider, "{widest|very long|elongated|broad}"], pp: ["{longer|wider} {|than the {other|others|rest}}", "the {longer|longest|wider|widest} $of_them", long], of: [longer, longest, wider, widest]}
+  narrow: {adj: [narrow, narrower, "{narrowest|skinny|thin|thinner|skinnier|slim}", "{shorter|shortest|short}"], pp: ["{narrower|thinner|less wide} {|than the {other|others|rest}}"], of: [narrower, thinner]}
+  high: {adj: [top, top, upper, upper, higher, highest, "{high|topmost|uppermost|top most|overhead|hanging|raised}"], pp: ["{on|at the|on the} top {||of the {stack|pile}}", "{higher|highest|high} {|up} {||on the wall|off the {ground|floor}}", "$closest to the ceiling", "$farthest from the {floor|ground}", "the {higher|highest|upper|top} $of_them", "{up high|up top|above the {other|others|rest|other one}}"], says: ["not the {lower|bottom} one"], of: [higher, highest, top, upper]}
+  low: {adj: [bottom, bottom, lower, lower, lowest, "{low|bottommost|bottom most}"], pp: ["{on|at} the bottom {||of the {stack|pile}}", "{lower|lowest|low} {|down} {||on the wall|to the ground}", "$closest to the {floor|ground}", "the {lower|lowest|bottom} $of_them", "{down low|{below|under} the {other|others|rest|other one}}"], says: ["not the {upper|top|higher} one"], of: [lower, lowest, bottom]}
+  round: {adj: [round, round, round, circular, "{oval|cylindrical|rounded|circle}"], pp: ["{round|circular} {|in shape}", "shaped like a {circle|cylinder}"], has: ["a {round|circular} {shape|top}"]}
+  rectangular: {adj: [rectangular, rectangular, "{rectangle|oblong}"], pp: ["rectangular {|in shape}", "{a|shaped like a} rectangle"], has: ["a rectangular {shape|top}"], says: ["not the round one"]}
+  square: {adj: [square, square, "square shaped"], pp: ["square {|in shape}"], has: ["a square {shape|top}"]}
+  l-shaped: {adj: ["l {shaped|shape}", "l shaped"], pp: ["{l shaped|shaped like an l}"]}
+  corner: {adj: [corner], pp: ["$put {in|in|in|at|near|by} {the|the|a} {||||far|back|very} corner {||of the $room}", "$closest to the corner {|of the $room}"]}
+  not corner: {pp: ["not in {the|a} corner", "{away|$farthest|$farthest away} from the corner {|of the $room}"], says: ["not the one in the corner"]}
+  wall: {pp: ["$put {against|against|up against|along|by|next to|near|touching|backed up to} {the|the|a} {||||far|back|side} wall", "$closest to {the|a} wall", "{on|at} the {side|edge} of the room"], has: ["its back {to|against} the wall"]}
+  not wall: {pp: ["not {against|touching|by|next to|near|on} {the|a|any} wall", "{away|$farthest|$farthest away} from the {wall|walls}"], says: ["not the one {against|by} the wall"]}
+  central: {adj: [central, freestanding], pp: ["$put {in|in|in|at|near|toward|towards} the {middle|center|centre} of the $room", "$closest to the {middle|center} of the $room", "out in the open"]}
+  grounded: {pp: ["$put {on|on|on|down on|lying on|laying on} the {floor|floor|ground}", "at {floor|ground} level"]}
+  raised: {pp: ["{not on|off|up off} the {floor|ground}"], says: ["not the one on the {floor|ground}"]}
+  mounted: {adj: [wall, "wall mounted"], pp: ["$hung {on|on|on|to|from} the wall"]}
+  alone: {adj: ["{lone|solitary|isolated|single|separate|lonely}"], pp: ["$put {|all|off} {by itself|by itself|alone|on its own}", "{away|apart|separate|$farthest|$farthest away} from {the|all the} {others|rest|other <T>|other ones|group}", "not {next to|near|with|beside} {another|any other|the other} {<t>|one|<T>}"]}
+  grouped: {pp: ["{in|part of|one of} {a|the} {group|set|row|cluster|line} of <N> {|<T>}", "one of {|the} <N> {|<T>} {together|side by side|next to each other}"]}
+  leftmost: {adj: [left, left, leftmost, "left most", "far left", "left hand"], pp: ["{on|on|on|to|at} {the|the|the|your} $left {|||side}", "{$farthest|most|all the way} {|to the|on the} left", "the {left|leftmost|left most} $of_them", "{first|1st} {from|on} the left", "on the left end {|of the row}", "left of the {other|others|other one}"], says: ["not the one on the right"], of: [leftmost, left], views: ["$face {the|the|the|these|both|the <N>|the row of|the set of|the wall with the} <T>"]}
+  rightmost: {adj: [right, right, rightmost, "right most", "far right", "right hand"], pp: ["{on|on|on|to|at} {the|the|the|your} $right {|||side}", "{$farthest|most|all the way} {|to the|on the} right", "the {right|rightmost|right most} $of_them", "{first|1st} {from|on} the right", "on the right end {|of the row}", "right of the {other|others|other one}"], says: ["not the one on the left"], of: [rightmost, right], views: ["$face {the|the|the|these|both|the <N>|the row of|the set of|the wall with the} <T>"]}
+  from left: {pp: ["{|the} <O> {|one|<t>} {from|from|from|on|to} the left"], views: ["$face {the|the <N>|the row of} <T>"]}
+  from right: {pp: ["{|the} <O> {|one|<t>} {from|from|from|on|to} the right"], views: ["$face {the|the <N>|the row of} <T>"]}
+  middle: {adj: [middle, middle, middle, center, "{centre|central|inner}"], pp: ["in the {middle|middle|center} {|||of the {row|three|group|others}|of the {|other} <T>}", "{|in} between {the other two|the others|two other <T>|the other <T>|the other two <T>}", "the {middle|center} $of_them"], of: [middle, center], views: ["$face {the|the <N>|the row of} <T>"]}
+  end: {adj: ["{last|end|outer|outermost}"], pp: ["{at|on} the {|very|far} end {|of the {row|line}}", "last in {the row|line}"]}
+  foremost: {adj: [front, "{frontmost|foremost}"], pp: ["{in|at the|in the} front {||row|of the {other|others}}", "$closest to {you|us|the viewer}"], views: ["$face the <T>"]}
+  rearmost: {adj: [back, rear, far], pp: ["{in|at} the {back|rear} {||row}", "behind the {other|others|other one}", "$farthest {back|away|from you}"], views: ["$face the <T>"]}
+
+  # From the robot
+  your left: {pp: ["$just {on|on|to|at|off to} {your|your|your|my|the robot s} left {||side|hand side}", "{|to the} left of {you|the robot|me}"]}
+  your right: {pp: ["$just {on|on|to|at|off to} {your|your|your|my|the robot s} right {||side|hand side}", "{|to the} right of {you|the robot|me}"]}
+  ahead: {pp: ["$just {in front of|in front of|ahead of|before} {you|you|the robot|me|us}", "{straight|up|dead} ahead"], verb: ["you are {facing|looking at}"]}
+  astern: {pp: ["$just {behind|behind|in back of} {you|you|the robot|me|us}", "{at|to} your {back|rear}"]}
+  nearest: {adj: [nearest, nearest, closest, closest, "{nearby|closer|nearer}"], pp: ["{$closest to|next to|near|beside|close to} {you|you|the robot|me|us|here}"]}
+  remotest: {adj: [farthest, furthest, "{most distant|far|distant}"], pp: ["{$farthest|far} {|away} from {you|you|the robot|me|us|here}", "$farthest away"]}
+
+  # With an anchor
+  closest: {pp: ["$put $closest to <A>", "$closest to <A>", "$closest to <A>", "{nearest|closest} <A>", "{near|near|close to|next to|by|beside|toward|towards} <A>", "{near|close to|next to} <A>", "the $closest {|one|<t>} to <A>", "on the {side|end} {$closest to|near|with|of the room with|by} <A>", "on the same side {|of the room} as <A>"], split: ["$closest", "to <A>"]}
+  farthest: {pp: ["$put $farthest {||away} from <A>", "$farthest {||away} from <A>", "{far|far away|away|a long way|most distant} from <A>", "{far|far away} from <A>", "the $farthest {|one|<t>} {|away} from <A>", "$farthest to <A>", "{on|at} the {opposite|other|far} {side|end} {|of the room} {from|of|to} <A>", "not {near|close to|$closest to|by|next to} <A>"], split: ["$farthest", "{|away} from <A>"], says: ["not the {one|<t>} {$closest to|near|by} <A>"]}
+  second closest: {pp: ["{|the} {second|2nd|next} {closest|nearest} {|one} to <A>", "{|the} {second|2nd} {|one|<t>} {|away} from <A>"], split: ["{second|2nd} {|closest}", "{from|to} <A>"]}
+  second farthest: {pp: ["{|the} {second|2nd} {farthest|furthest} {|one} from <A>"]}
+  next to: {pp: ["$put $just $by <A>", "$put $by <A>", "$by <A>"], has: ["<A> $just {next to|beside|by|near|close to|adjacent to} $it", "<A> {nearby|at its side|on one side|alongside}"], verb: ["{touches|adjoins|borders|sits beside|stands by|leans against} <A>"], says: ["<A> is $just {next to|beside|by|near} $it"]}
+  near: {pp: ["$put {near|near|close to|by|around|not far from|in the vicinity of|a few feet from|in the area with|near to} <A>"], has: ["<A> {near|close to} $it", "<A> {nearby|close by}"]}
+  not near: {pp: ["$not {next to|near|by|beside|close to|touching|against|in front of} <A>", "away from <A>"], verb: ["{isn t|is not} {next to|near|by|beside} <A>", "{does not|doesn t} have <A> {next to|near|beside} it"], says: ["not the {one|<t>} {|that is} $by <A>"], bare: ["{without|with no} <A> {next to|near|beside|by} it"]}
+  "on": {pp: ["$put $atop <A>", "$atop <A>", "{lying|laying|sitting|resting|stacked|left|hanging|draped} on <A>"], verb: ["{sits|rests|lies|stands} on {|top of} <A>"], says: ["<A> is {under|underneath|holding|supporting} $it"]}
+  not on: {pp: ["not {on|on top of|sitting on} <A>"], verb: ["{isn t|is not} on <A>"], says: ["not the {one|<t>} {|that is} on <A>"]}
+  inside: {pp: ["$put {in|in|inside|inside of|within|on} <A>", "{stored|built|set|tucked} {in|into} <A>"]}
+  carrying: {has: ["<A> {||sitting|lying|resting|placed} {on|on|on top of} $it", "<A> on top", "<A>", "<A> in it"], pp: ["{holding|supporting|supporting|carrying|under|underneath|below|beneath|topped with|containing} <A>"], verb: ["{holds|supports|contains|carries} <A>", "<A> is {|sitting} on"], says: ["<A> is {|sitting} {on|on top of} $it"]}
+  not carrying: {bare: ["{without|without|with no} <A> {||on it|on top|on top of it}"], verb: ["{does not|doesn t} have <A> {|on it|on top}"], says: ["not the {one|<t>} with <A> {|on it}"]}
+  above: {pp: ["$hung $just $over <A>", "$over <A>", "$over <A>", "on top of <A>"], has: ["<A> $just {under|below|beneath|underneath} $it", "<A> {below|underneath}"], verb: ["hangs {over|above} <A>"], says: ["<A> is $just {under|below|beneath} $it"]}
+  not above: {pp: ["$not {above|over} <A>"], says: ["not the {one|<t>} {above|over} <A>"]}
+  under: {pp: ["$put $just $below <A>", "$below <A>"], has: ["<A> $hung $just {above|over} $it", "<A> {above|overhead}"], says: ["<A> {is|hangs} $just {above|over} $it"]}
+  not under: {pp: ["$not {under|below|beneath|underneath} <A>"], says: ["not the {one|<t>} {under|below} <A>"], bare: ["{without|with no} <A> {above|over} it"]}
+  between: {pp: ["$put {between|between|in between|in between|sandwiched between} <A> and <B>", "{between|in the {middle|center} of} <A> and <B>"], has: ["<A> on one side and <B> on the other"]}
+  flanked: {pp: ["$put {between|in between|in the middle of|flanked by|surrounded by} <A>"], has: ["<A> on {either side|both sides|each side} {|of it}"]}
+  across: {pp: ["$put $just {across from|across from|opposite|opposite of|opposite to|opposite from|across the room from|facing} <A>", "on the {wall|side} {opposite|across from|opposite of|facing} <A>", "on the opposite {wall|side} {from|of|to} <A>"], has: ["<A> {across from|opposite} it"], verb: ["faces <A>"]}
+  same wall: {pp: ["{on|along|against} the same wall as <A>", "on the wall with <A>", "in {line|a row} with <A>"], verb: ["shares a wall with <A>"]}
+  left of: {pp: ["$put $just {to the|to the|to the|on the|at the|} left {|||side|hand side} of <A>", "{to|on} the left {|side} of <A>", "left {to|from} <A>"], has: ["<A> $just {to|on|at} {its|the} right {||side}", "<A> {to|on} the right {|side} of $it"], says: ["<A> is $just {to|on} {its right|the right of $it|the right}"]}
+  right of: {pp: ["$put $just {to the|to the|to the|on the|at the} right {|||side|hand side} of <A>", "{to|on} the right {|side} of <A>", "right {of|of|from} <A>"], has: ["<A> $just {to|on|at} {its|the} left {||side}", "<A> {to|on} the left {|side} of $it"], says: ["<A> is $just {to|on} {its left|the left of $it|the left}"]}
+  left on: {pp: ["$put {on|at|in} the $left {side|end|corner|edge|half|arm} of <A>"]}
+  right on: {pp: ["$put {on|at|in} the $right {side|end|corner|edge|half|arm} of <A>"]}
+  middle of: {pp: ["$put {in|at|on} the {middle|center} of <A>", "centered on <A>"]}
+  head of: {pp: ["$put at the {head|end|far end|short side|foot} of <A>"]}
+  in front of: {pp: ["$put $just {in front of|in front of|in front of|before|infront of|at the front of|in the front of} <A>"], has: ["<A> $just {behind|in back of} $it"], verb: ["{blocks|covers} <A>"], says: ["<A> is $just behind $it"]}
+  behind: {pp: ["$put $just {behind|behind|behind|in back of|at the back of|on the back of|on the wall behind} <A>"], has: ["<A> $just in front of $it", "<A> in front"], says: ["<A> is $just in front of $it"]}
+  facing: {pp: ["{facing|facing|turned toward|pointed at|facing towards|looking at} <A>"], verb: ["faces <A>"]}
+  back to: {pp: ["{facing|turned} away from <A>"], has: ["its back {to|toward|towards|facing|against} <A>"]}
+  at: {pp: ["$put {at|at|at|around|pushed into|pulled up to|tucked under|pushed under|under|with|in front of|behind} <A>"], verb: ["{belongs to|goes with} <A>"]}
+  served by: {has: ["<A> {||at it|around it|in front of it|under it|pushed in}"], pp: ["{surrounded by|behind|in front of} <A>"]}
+  count: {has: ["{||only|exactly|just} <A> {|||on it|around it|at it|next to it|by it}"], pp: ["{surrounded by|next to|near} <A>"]}
+  view left: {views: ["$face <A>"], adj: [left, left, leftmost, "far left"], pp: ["{on|on|on|to|at} {the|the|your} $left {|||side}", "$farthest {|to the} left"]}
+  view right: {views: ["$face <A>"], adj: [right, right, rightmost, "far right"], pp: ["{on|on|on|to|at} {the|the|your} $right {|||side}", "$farthest {|to the} right"]}
+  away left: {views: ["$back_to <A>"], adj: [left], pp: ["{on|on|to} {the|your} $left {||side}"]}
+  away right: {views: ["$back_to <A>"], adj: [right], pp: ["{on|on|to} {the|your} $right {||side}"]}
+  view far: {views: ["$face <A>"], adj: [back, far], pp: ["{in|at} the back", "$farthest {from you|back}"]}
+  view near: {views: ["$face <A>"], pp: ["{behind you|$closest to you|in the front}"]}

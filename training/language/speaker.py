@@ -1,0 +1,247 @@
+"""Choosing what to say: a speaker who picks an object, then says true things until it stands out."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from training.language.attribute_clauses import AttributeClauses, ranked
+from training.language.facts import Facts
+from training.language.meaning import Clause, Mention
+from training.rooms.colors import CONFUSABLE
+from training.rooms.kinds import kinds, kinds_named
+from training.rooms.observe import Observation
+
+Proposal = Callable[[int, np.ndarray], Clause | None]
+
+_RELATION_WEIGHTS = {
+    "next to": 4.5, "near": 1.2, "on": 9, "inside": 9, "carrying": 9, "above": 10, "under": 10, "at": 7, "served by": 3,
+    "left of": 2, "right of": 2, "left on": 3, "right on": 3, "middle of": 2, "head of": 4, "in front of": 3,
+    "behind": 2, "facing": 1.2, "back to": 1, "across": 3, "same wall": 0.3,
+}  # fmt: skip
+_DENIALS = {"next to": "not near", "on": "not on", "carrying": "not carrying", "above": "not above", "under": "not under"}
+_VIVID = ("red", "blue", "green", "yellow", "purple", "pink", "orange")
+
+
+class Speaker:
+    def __init__(self, observation: Observation, rng: random.Random, strange_words: Sequence[str] = ()) -> None:
+        self.observation, self.rng, self.strange_words = observation, rng, strange_words
+        facts = self.facts = Facts(observation.room)
+        own = self.own = AttributeClauses(facts, observation.robot, rng)
+        self.salience = facts.things * (facts.layout.length * facts.layout.size[:, 2]).clip(0.04, 1.5) ** 0.5
+        self.salience *= np.where(facts.kind == "object", 0.2, 1.0)
+        kindred = (facts.kind[:, None] == facts.kind[None]).sum(axis=1)
+        self.target_weights = facts.things * np.where(kindred > 1, 3 / np.sqrt(kindred), 0.45)
+        self.proposals: dict[Proposal, float] = {
+            self.relation: 26, self.distance: 22, self.view: 9, self.between: 4, self.denial: 9, self.count: 3,
+            own.color: 7, own.brightness: 3, own.size: 18, own.elevation: 14, own.outline: 7, own.place: 10,
+            own.company: 3, own.order: 14, own.from_robot: 20 * (observation.robot is not None),
+        }  # fmt: skip
+        self.asides: dict[Proposal, float] = {
+            self.relation: 12, self.between: 0.7, own.color: 7, own.unverifiable: 7, own.size: 1.2, own.outline: 1.5,
+            own.place: 2.5, own.brightness: 0.5, self.unseen_anchor: 2.5,
+        }  # fmt: skip
+
+    def describe(self) -> Mention:
+        rng = self.rng
+        target = self._draw(self.target_weights)
+        assert target is not None
+        draw = rng.random()
+        if draw < 0.025 and (contradicted := self._contradiction(target)):
+            return contradicted
+        mention = self._mention(target)
+        # Some speakers do not notice that their words fit several objects.
+        self._narrow(mention, self.proposals, tries=14 if rng.random() < 0.85 else 0)
+        for _ in range(rng.choices(range(5), [14, 5, 3, 1.5, 0.7])[0]):
+            about = target if rng.random() > 0.03 else self._draw(self.facts.things) or target  # or are mistaken
+            clause = self._propose(self.asides, about, self.own.only(about))
+            if clause and all(clause.meaning != said.meaning or not clause.color for said in mention.clauses):
+                mention.clauses.insert(rng.randint(0, len(mention.clauses)), clause)
+                mention.members = mention.members & clause.holds | self.own.only(target)
+        if draw > 0.93:
+            mention.noun, mention.referent, mention.members = self._absent_noun(), None, ~self.own.everything
+        return mention
+
+    def _draw(self, weights: np.ndarray) -> int | None:
+        cumulative = np.cumsum(weights)
+        return int(np.searchsorted(cumulative, self.rng.random() * cumulative[-1], "right")) if cumulative[-1] > 0 else None
+
+    def _propose(self, proposals: dict[Proposal, float], subject: int, rivals: np.ndarray) -> Clause | None:
+        return self.rng.choices(list(proposals), list(proposals.values()))[0](subject, rivals)
+
+    def _narrow(self, mention: Mention, proposals: dict[Proposal, float], tries: int, most: int = 3) -> None:
+        assert mention.referent is not None
+        for _ in range(tries):
+            if mention.members.sum() == 1 or len(mention.clauses) == most:
+                break
+            clause = self._propose(proposals, mention.referent, mention.members)
+            if clause and (mention.members & ~clause.holds).any():
+                mention.clauses.append(clause)
+                mention.members = mention.members & clause.holds
+
+    def _mention(self, index: int) -> Mention:
+        rng, facts = self.rng, self.facts
+        kind, label = facts.items[index].kind, self.observation.scene.objects[index].label
+        draw = rng.random()
+        if kind.name in self.observation.names:
+            noun = self.observation.names[kind.name]
+        elif draw < 0.55 and kind.name in kinds_named(label):
+            noun = label
+        else:
+            noun = rng.choice(kind.general) if kind.general and draw > 0.8 else kind.any_name(rng, 0.5)
+        members = facts.kind == kind.name
+        if noun in kind.general or rng.random() < 0.4:
+            members = members | np.isin(facts.kind, list(kinds_named(noun)))
+        return Mention(noun, index, members, plural=rng.random() < 0.03, kindred=int(members.sum()))
+
+    def _anchor(self, index: int, subject: int, rivals: np.ndarray, single: bool = False, plain: bool = False) -> Mention:
+        """`single` where the clause needs one object and not any of a kind; `plain` forbids anchors of its own."""
+        rng, own = self.rng, self.own
+        anchor = self._mention(index)
+        anchor.another = bool(rivals[index])
+        anchor.members = anchor.members & ~own.only(subject)
+        if anchor.members.sum() > 1 and rng.random() < (0.8 if single else 0.3):
+            ways: dict[Proposal, float] = {own.color: 4, own.size: 3, own.place: 1.5, own.outline: 2, own.order: 0.8, own.elevation: 1}
+            if not plain:
+                ways |= {
+                    lambda at, among: self.relation(at, among, plain=True, besides=subject): 6,
+                    lambda at, among: self.distance(at, among, plain=True): 3,
+                    self.count: 1,
+                }
+            self._narrow(anchor, ways, tries=4, most=1)
+        elif rng.random() < 0.25:
+            aside = self._propose({own.color: 6, own.unverifiable: 3, own.size: 1, own.outline: 0.7}, index, own.only(index))
+            if aside:
+                anchor.clauses.append(aside)
+                anchor.members = anchor.members & aside.holds
+        anchor.plural = anchor.plural or (anchor.members.sum() > 1 and not anchor.clauses and rng.random() < 0.4)
+        return anchor
+
+    def _unlike(self, subject: int, rivals: np.ndarray) -> np.ndarray:
+        return self.salience * ~rivals * (self.facts.kind != self.facts.kind[subject])
+
+    def relation(self, subject: int, rivals: np.ndarray, plain: bool = False, besides: int | None = None) -> Clause | None:
+        facts = self.facts
+        appeal = self.salience * np.exp(-facts.layout.clearance[subject] / 0.7) * np.where(facts.kind == facts.kind[subject], 0.25, 1)
+        if besides is not None:
+            appeal = appeal * (facts.kind != facts.kind[besides])
+        choice = self._draw(np.concatenate([weight * appeal * facts.relations[name][subject] for name, weight in _RELATION_WEIGHTS.items()]))
+        if choice is None:
+            return None
+        name = list(_RELATION_WEIGHTS)[choice // len(appeal)]
+        anchor = self._anchor(choice % len(appeal), subject, facts.kind == facts.kind[subject], plain=plain)
+        holds = facts.relations[name][:, anchor.members].any(axis=1)
+        if name in ("left of", "right of") and self.rng.random() < 0.1:  # from the anchor's own point of view
+            name = "left of" if name == "right of" else "right of"
+        return Clause(name, holds, [anchor])
+
+    def denial(self, subject: int, rivals: np.ndarray) -> Clause | None:
+        name = self.rng.choice([*_DENIALS, "next to"])
+        related = self.facts.relations[name]
+        index = self._draw(self._unlike(subject, rivals) * related[rivals].any(axis=0))
+        if index is None:
+            return None
+        anchor = self._anchor(index, subject, rivals, plain=True)
+        holds = ~related[:, anchor.members].any(axis=1)
+        if name == "next to":
+            holds &= self.facts.layout.clearance[:, anchor.members].min(axis=1) > 0.7
+        return Clause(_DENIALS[name], holds, [anchor]) if holds[subject] else None
+
+    def distance(self, subject: int, rivals: np.ndarray, plain: bool = False) -> Clause | None:
+        rng, layout = self.rng, self.facts.layout
+        closeness = np.exp(-layout.gap[subject] / 1.2) if rng.random() < 0.55 else 1.0
+        index = self._draw(self._unlike(subject, rivals) * closeness)
+        if index is None:
+            return None
+        anchor = self._anchor(index, subject, rivals, single=True, plain=plain)
+        key = ((np.linalg.norm(layout.offset, axis=-1) + layout.clearance) / 2)[:, anchor.members].min(axis=1)
+        nearer, farther = ranked(key, subject, rivals, 0.1 + 0.06 * key[subject]) or (-1, -1)
+        meaning = "closest" if nearer == 0 else "farthest" if farther == 0 else None
+        if meaning is None and rng.random() < 0.25:
+            meaning = "second closest" if nearer == 1 else "second farthest" if farther == 1 else None
+        anchor.referent = int(np.flatnonzero(anchor.members)[layout.gap[subject, anchor.members].argmin()])
+        return Clause(meaning, self.own.only(subject), [anchor]) if meaning else None
+
+    def view(self, subject: int, rivals: np.ndarray) -> Clause | None:
+        rng, facts = self.rng, self.facts
+        index = self._draw(self._unlike(subject, rivals) ** 2 * np.exp(-facts.layout.gap[rivals].mean(axis=0) / 1.5))
+        if index is None:
+            return None
+        anchor = self._anchor(index, subject, rivals, single=True, plain=rng.random() < 0.7)
+        if (facts.seen_from[anchor.members] @ facts.seen_from[index] < 0.7).any():
+            return None
+        if rng.random() < 0.07:
+            clause = self.own.extreme(facts.forward[:, index], subject, rivals, 0.4, "view far", "view near")
+        elif facts.kind[index] in ("door", "bed", "couch", "window", "toilet") and rng.random() < 0.35:
+            clause = self.own.extreme(facts.right[:, index], subject, rivals, 0.2, "away right", "away left")
+        else:
+            clause = self.own.extreme(facts.right[:, index], subject, rivals, 0.15, "view left", "view right")
+        return replace(clause, anchors=[anchor]) if clause else None
+
+    def between(self, subject: int, rivals: np.ndarray) -> Clause | None:
+        facts = self.facts
+        appeal = self._unlike(subject, rivals) * np.exp(-facts.layout.clearance[subject] / self.rng.choice([0.5, 2.0]))
+        first = self._draw(appeal)
+        if first is None:
+            return None
+        toward = facts.layout.offset[:, subject, :2] / (facts.layout.distance[:, subject, None] + 0.1)
+        second = self._draw(appeal * (toward @ toward[first] < -0.6))
+        if second is None:
+            return None
+        holds = facts.between(first, second) | self.own.only(subject)
+        if facts.kind[first] == facts.kind[second]:
+            return Clause("flanked", holds, [replace(self._mention(first), plural=True, number=2)])
+        return Clause("between", holds, [self._anchor(end, subject, rivals, plain=True) for end in (first, second)])
+
+    def count(self, subject: int, rivals: np.ndarray) -> Clause | None:
+        touching = self.facts.layout.clearance < 0.35
+        smaller = self.facts.layout.volume < self.facts.layout.volume[subject]
+        index = self._draw((self._unlike(subject, rivals) > 0) * touching[subject] * smaller)
+        if index is None:
+            return None
+        anchor = self._mention(index)
+        counts = touching[:, anchor.members].sum(axis=1)
+        anchor.number, anchor.plural = int(counts[subject]), bool(counts[subject] > 1)
+        return Clause("count", counts == anchor.number, [anchor]) if anchor.number < 7 else None
+
+    def unseen_anchor(self, subject: int, rivals: np.ndarray) -> Clause:
+        """The speaker sees things that the map lacks."""
+        meaning = self.rng.choices([*_RELATION_WEIGHTS, "closest", "farthest"], [*_RELATION_WEIGHTS.values(), 6, 2])[0]
+        return Clause(meaning, self.own.everything, [Mention(self._absent_noun(), None, ~self.own.everything)])
+
+    def _absent_noun(self) -> str:
+        rng = self.rng
+        if self.strange_words and rng.random() < 0.2:
+            return rng.choice(self.strange_words)
+        present = set(self.facts.kind) | {"wall", "floor", "ceiling"}
+        labels = {item.label for item in self.observation.scene.objects}
+        while True:
+            missed = self.observation.missed
+            kind = rng.choice(missed).kind if missed and rng.random() < 0.2 else rng.choice(list(kinds().values()))
+            noun = kind.any_name(rng)
+            if not kinds_named(noun) & present and noun not in labels and (not kind.like & present or rng.random() < 0.15):
+                return noun
+
+    def _contradiction(self, target: int) -> Mention | None:
+        """The noun fits, but the little else that is said is plainly false of every such object."""
+        rng, facts = self.rng, self.facts
+        mention = self._mention(target)
+        namesakes = mention.members | np.isin(facts.kind, [*kinds_named(mention.noun), *facts.items[target].kind.like])
+        nothing = ~self.own.everything
+        if rng.random() < 0.3:
+            color = rng.choice(_VIVID)
+            colors = {facts.items[index].color for index in np.flatnonzero(namesakes)}
+            if self.observation.scene.objects[0].color is None or any(c == color or {c, color} in CONFUSABLE for c in colors):
+                return None
+            clause = Clause("color", nothing, color=color)
+        else:
+            index = self._draw(self.salience * (facts.layout.volume > facts.layout.volume[target]) * ~namesakes)
+            if index is None:
+                return None
+            anchor = self._mention(index)
+            supports = anchor.members | np.isin(facts.kind, list(kinds_named(anchor.noun)))
+            if facts.layout.gap[np.ix_(namesakes, supports)].min() < 0.6:
+                return None
+            clause = Clause(rng.choice(["on", "on", "on", "under", "inside"]), nothing, [anchor])
+        return Mention(mention.noun, target, nothing, [clause])

@@ -1,0 +1,200 @@
+"""Putting a meaning into words, each tagged with the mention and role that it serves."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from refer_nodes.grounding.mentions import Role
+from training.language.grammar import ORDINALS, expand, number_word, phrases, plural
+from training.language.meaning import Clause, Mention
+
+_FORM_WEIGHTS = {"adj": 9, "pp": 6, "has": 1.6, "verb": 0.5, "bare": 3, "says": 0.5, "of": 0.8, "split": 0.5}
+_ARTICLES = ("the", "a", "an")
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    mention: Mention | None = None
+    role: Role = Role.NOUN
+
+
+Words = list[Word]
+Part = tuple[str, Words]  # a form of phrases.yaml, and the words in that form
+
+
+class Wording:
+    def __init__(self, rng: random.Random, strange_words: Sequence[str] = ()) -> None:
+        self.rng, self.strange_words = rng, strange_words
+        self.frames = phrases()["frames"]
+        self._introduced: Mention | None = None
+
+    def say(self, target: Mention) -> Words:
+        rng = self.rng
+        opening = self._introduction(target)
+        parts = [part for clause in target.clauses for part in self._parts(clause, target, tuple(_FORM_WEIGHTS))]
+        views = [words for form, words in parts if form == "view"]
+        parts = [part for part in parts if part[0] != "view"]
+        plan = rng.choices([self._phrase, self._statement, self._sentences, self._fronted, self._among], [10, 3, 2 + 2 * len(parts), 0.8, 1.2])[0]
+        body = plan(target, parts)
+        for view in views:
+            pause = self._frame("then", target) if rng.random() < 0.3 else [Word(",")]
+            body = view + pause + body if rng.random() < 0.8 else [word for word in body if word is not body[-1] or word.text != "."] + view
+        return self._roughened(opening + body)
+
+    def _introduction(self, target: Mention) -> Words:
+        """ "Find the sofa. The lamp is next to it." """
+        anchors = [clause.anchors[0] for clause in target.clauses if len(clause.anchors) == 1]
+        self._introduced = None
+        if len(anchors) != 1 or self.rng.random() > 0.03:
+            return []
+        words = self._frame("introduce", target) + self._noun_phrase(anchors[0], False) + self._frame("then", target)
+        self._introduced = anchors[0]
+        return words
+
+    def _noun(self, mention: Mention, many: bool = False) -> Words:
+        return [Word(text, mention) for text in (plural(mention.noun) if many or mention.plural else mention.noun).split()]
+
+    def _frame(self, name: str, subject: Mention) -> Words:
+        return self._fill(self.frames[name], subject, None)
+
+    def _fill(self, templates: str | list[str], subject: Mention, clause: Clause | None, indefinite: bool = False) -> Words:
+        rng = self.rng
+        anchors = clause.anchors if clause else []
+        owner, role = (anchors[0], Role.RELATION) if anchors else (subject if clause else None, Role.ATTRIBUTE)
+        words: Words = []
+        for token in expand(templates, rng):
+            if token in ("<A>", "<B>"):
+                anchor = anchors[token == "<B>"]
+                bare = bool(words) and words[-1].text == "no"
+                words += [Word("it", owner, role)] if anchor is self._introduced else self._noun_phrase(anchor, indefinite)[bare:]
+                owner = anchors[-1]
+            elif token in ("<t>", "<T>"):
+                words += self._noun(subject, token == "<T>")
+            else:
+                if token == "<N>":
+                    token = number_word(clause.number if clause and clause.meaning == "grouped" and clause.number else max(2, subject.kindred), rng)
+                elif token == "<O>" and clause and clause.number:
+                    token = ORDINALS[clause.number]
+                elif token == "<C>" and clause:
+                    token = f"{clause.shade} {rng.choice(phrases()['colors'][clause.color])}"
+                words += [Word(text, owner, role) for text in expand(token, rng)]
+        return words
+
+    def _parts(self, clause: Clause, subject: Mention, allowed: Sequence[str]) -> list[Part]:
+        rng = self.rng
+        bank = phrases()["unverifiable"] if clause.meaning == "unverifiable" else phrases()["meanings"][clause.meaning]
+        forms = [form for form in allowed if form in bank]
+        if not forms:
+            return []
+        form = rng.choices(forms, [_FORM_WEIGHTS[form] * (3 if form == "has" and clause.meaning in ("carrying", "count", "served by") else 1) for form in forms])[0]
+        if form == "split":  # "the closest chair to the door"
+            return [("adj", self._fill(bank[form][0], subject, clause)), ("bare", self._fill(bank[form][1], subject, clause))]
+        parts = [(form, self._fill(bank[form], subject, clause, indefinite=form == "has"))]
+        if "views" in bank and "says" in allowed and (clause.anchors or rng.random() < 0.55):
+            parts.append(("view", self._fill(bank["views"], subject, clause)))
+        elif clause.meaning == "unverifiable" and form == "adj" and self.strange_words and rng.random() < 0.15:
+            parts = [(form, [Word(rng.choice(self.strange_words), subject, Role.ATTRIBUTE)])]
+        return parts
+
+    def _noun_phrase(self, anchor: Mention, indefinite: bool) -> Words:
+        rng = self.rng
+        allowed = ("adj", "adj", "adj", "pp", "has") if any(not clause.anchors for clause in anchor.clauses) else ("pp", "has")
+        parts = [part for clause in anchor.clauses for part in self._parts(clause, anchor, allowed)]
+        if anchor.number is not None:
+            lead = [Word("the")] * (rng.random() < 0.2) + [Word(number_word(anchor.number, rng), anchor, Role.RELATION)]
+        elif anchor.another and rng.random() < 0.8:
+            lead = [Word(text) for text in expand("{other|the other}" if anchor.plural else "{another|another|the other|a second|an identical}", rng)]
+        elif anchor.plural:
+            lead = [Word(text) for text in expand("{the|the|the|the|the|some|the two|the set of|a row of|a few|all the}", rng)]
+        else:
+            lead = [Word(rng.choice(["a", "a", "the"] if indefinite else ["the"] * 12 + ["a", "a", "a", "my", "that"]))]
+        return lead + self._described(anchor, parts, self._noun(anchor))
+
+    def _described(self, subject: Mention, parts: list[Part], noun: Words) -> Words:
+        """Adjectives, the noun, and all else hung after it."""
+        before = [word for form, words in parts if form == "adj" for word in words]
+        superlatives = [word for form, words in parts if form == "of" for word in words]
+        if superlatives and noun and noun[0].mention:
+            link = self._fill("of the {||two|three|<N>}", subject, None)
+            before, noun = superlatives + link + before, self._noun(subject, many=True)
+        else:
+            before = superlatives + before
+        after: Words = []
+        for form, words in sorted(parts, key=lambda part: (part[0] != "bare", part[0] == "says")):
+            if form == "pp":
+                link = self._frame("also" if after else "relative", subject)
+                # "the chair red" is no English.
+                needs_verb = not link and words[0].role is Role.ATTRIBUTE and (len(words) == 1 or words[0].text in _ARTICLES)
+                after += ([Word("that"), Word("is")] if needs_verb else link) + words
+            elif form == "has":
+                after += [Word("and")] * (bool(after) and self.rng.random() < 0.4) + self._frame("having", subject) + words
+            elif form in ("verb", "bare", "says"):
+                after += {"verb": [Word("that")], "bare": [], "says": [Word(self.rng.choice(",."))]}[form] + words
+        return before + noun + after
+
+    def _determiner(self, options: str = "{the|the|the|the|the|the|the|the|the|a|my|this|that|}") -> Words:
+        return [Word(text) for text in expand(options, self.rng)]
+
+    def _phrase(self, target: Mention, parts: list[Part]) -> Words:
+        described = self._described(target, parts, self._noun(target))
+        return self._frame("lead", target) + self._determiner() + described + self._frame("tail", target)
+
+    def _among(self, target: Mention, parts: list[Part]) -> Words:
+        """ "Of the three chairs, pick the red one." """
+        described = self._described(target, parts, self._frame("one", target))
+        return self._frame("among", target) + self._frame("lead", target) + [Word("the")] + described + self._frame("tail", target)
+
+    def _split(self, parts: list[Part], attached: float) -> tuple[list[Part], list[Part]]:
+        """The parts that stay with the noun, and those said of it afterwards."""
+        stays = [form in ("of", "bare") or (form == "adj") or (form != "says" and self.rng.random() < attached) for form, _ in parts]
+        return [part for part, stay in zip(parts, stays, strict=True) if stay], [part for part, stay in zip(parts, stays, strict=True) if not stay]
+
+    def _follow_ups(self, target: Mention, parts: list[Part]) -> Words:
+        said: Words = []
+        for index, (form, words) in enumerate(parts):
+            if form == "pp" and index and parts[index - 1][0] == "pp" and self.rng.random() < 0.45:
+                said += self._frame("also", target) + words
+                continue
+            lead = {"pp": ("it", "is"), "has": ("has",), "verb": ("it",), "says": ()}[form]
+            said += self._frame("then", target) + [word for name in lead for word in self._frame(name, target)] + words
+        return said + [Word(".")] * (self.rng.random() < 0.8)
+
+    def _statement(self, target: Mention, parts: list[Part]) -> Words:
+        """ "The red chair is by the door." """
+        attached, rest = self._split(parts, 0.1)
+        if not rest or rest[0][0] == "says":
+            return self._phrase(target, parts)
+        (form, words), subject = rest[0], self._described(target, attached, self._noun(target))
+        verb = {"pp": self._frame("is", target), "has": [Word("has")], "verb": []}[form]
+        determiner = self._determiner("{the|the|the|the|this|this|a|the correct|the desired|your}")
+        return determiner + subject + verb + words + self._follow_ups(target, rest[1:])
+
+    def _sentences(self, target: Mention, parts: list[Part]) -> Words:
+        """ "This is a red chair. It is by the door." """
+        attached, rest = self._split(parts, 0.2)
+        opening = self._frame("opening", target) + self._determiner("{a|a|a|a|the|the|an}")
+        return opening + self._described(target, attached, self._noun(target)) + self._follow_ups(target, rest)
+
+    def _fronted(self, target: Mention, parts: list[Part]) -> Words:
+        """ "By the door there is a red chair." """
+        first = next((part for part in parts if part[0] == "pp" and len(part[1]) > 2), None)
+        if first is None:
+            return self._phrase(target, parts)
+        link = self._fill("{,|} {there is a|is a|is the|the|you will find the|pick the|sits a|it is the}", target, None)
+        return first[1] + link + self._described(target, [part for part in parts if part is not first], self._noun(target))
+
+    def _roughened(self, words: Words) -> Words:
+        """As typed in haste or heard by a speech recogniser."""
+        rng = self.rng
+        dropped = (".", ",") * (rng.random() < 0.25) + _ARTICLES * (rng.random() < 0.07)
+        rough: Words = []
+        for word in words:
+            is_noun = word.mention is not None and word.role is Role.NOUN
+            if self.strange_words and not is_noun and rng.random() < 0.02:
+                rough.append(Word(rng.choice(self.strange_words), word.mention, word.role))
+                if word.mention is None and rng.random() < 0.5:
+                    continue
+            if word.text not in dropped:
+                rough.append(word)
+        return rough

@@ -1,0 +1,1 @@
+"""Meshes for generated rooms, and a ray caster that turns them into RGB-D frames."""

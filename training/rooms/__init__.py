@@ -1,0 +1,1 @@
+"""Furnished rooms as boxes, with the truth about each object."""
