@@ -18,7 +18,8 @@ from refer_nodes.nn.text import EncodedWords, Glove, WordVectors, label_words, p
 from refer_nodes.nn.weights import load_weights
 from refer_nodes.scene import Scene
 
-FOUND_AT = 0.75  # an answer marked found is meant to be right at least this often
+FOUND_AT = 0.5  # likelier than all else together,
+FOUND_LEAD = 2.0  # and this many times likelier than the runner-up
 ABSENT_AT = 0.5
 RIVAL_SHARE = 0.2  # of the best match's probability
 MAX_MATCHES = 8
@@ -106,6 +107,6 @@ def _decide(text: str, scene: Scene, probabilities: np.ndarray) -> Answer:
         return Answer(text, "not_found")
     order = np.argsort(-probabilities[:-1], kind="stable")[:MAX_MATCHES]
     matches = [replace(scene.objects[index], score=float(probabilities[index])) for index in order]
-    if matches[0].score >= FOUND_AT:
+    if matches[0].score >= max(FOUND_AT, FOUND_LEAD * sum(match.score for match in matches[1:2])):
         return Answer(text, "found", (matches[0],))
     return Answer(text, "ambiguous", tuple(match for match in matches if match.score >= RIVAL_SHARE * matches[0].score))

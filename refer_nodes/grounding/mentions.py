@@ -16,6 +16,7 @@ from refer_nodes.nn.layers import mlp
 
 MEANING_DIM = 64
 MAX_MENTIONS = 4
+_LATER_NAMINGS = 0.25
 
 
 class Role(IntEnum):
@@ -67,6 +68,9 @@ class MentionTagger(nn.Module):
 
         present = noun.amax(dim=-1)
         sharp = (noun / present[..., None].clamp(min=1e-6)).detach() ** 2
+        # A noun's first naming is the surest; what is tagged after it ends counts for little.
+        ended = (sharp * (1 - pad(sharp[..., 1:], (0, 1)))).cumsum(dim=-1)
+        sharp = sharp * _LATER_NAMINGS ** pad(ended[..., :-1], (1, 0))
         link = noun + relation
         return Mentions(
             tags=tags,

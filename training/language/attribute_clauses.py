@@ -118,12 +118,17 @@ class AttributeClauses:
         facts = self.facts
         middle, common = facts.position[rivals].mean(axis=0), facts.seen_from[rivals].mean(axis=0)
         if np.linalg.norm(common) < 0.55:
-            return None
+            # They face no one way, so they are seen from the middle of the room.
+            if np.linalg.norm(middle) < 0.6:
+                return None
+            common = -middle
         right = facts.position @ viewers_right(unit(common))
         if self.robot and (np.cos(self._bearing()[rivals]) > 0.4).all():
             right = -self._bearing() * np.linalg.norm(middle - (self.robot.x, self.robot.y))
         elif self.rng.random() < 0.08:
             return self.extreme(facts.position @ unit(common), subject, rivals, 0.25, "rearmost", "foremost")
+        elif rivals.sum() > 2 and self.rng.random() < 0.25:
+            return self._quadrant(subject, rivals, right, facts.position @ unit(common))
         places = ranked(right, subject, rivals, 0.12)
         if places is None:
             return None
@@ -136,6 +141,14 @@ class AttributeClauses:
             return Clause("middle", self.only(subject))
         meaning, skipped = ("from left", on_left) if on_left <= on_right else ("from right", on_right)
         return Clause(meaning, self.only(subject), number=skipped + 1) if skipped < 3 else None
+
+    def _quadrant(self, subject: int, rivals: np.ndarray, right: np.ndarray, forward: np.ndarray) -> Clause | None:
+        height = self.facts.layout.center[:, 2]
+        for row, key in (("top", height), ("bottom", -height), ("front", forward), ("back", -forward)):
+            in_row = rivals & (key > key[rivals].max() - 0.15)
+            if in_row[subject] and key[subject] > key[rivals].min() + 0.25:
+                return self.extreme(right, subject, in_row, 0.12, f"{row} left", f"{row} right")
+        return None
 
     def _bearing(self) -> np.ndarray:
         assert self.robot

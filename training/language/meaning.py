@@ -16,6 +16,7 @@ class Mention:
     plural: bool = False
     number: int | None = None  # said aloud: "two chairs"
     another: bool = False  # of the same kind as what it describes
+    deferred: bool = False  # its clause is said in a later sentence
     kindred: int = 1  # how many the noun alone fits
 
 

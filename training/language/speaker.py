@@ -8,6 +8,7 @@ import numpy as np
 
 from training.language.attribute_clauses import AttributeClauses, ranked
 from training.language.facts import Facts
+from training.language.grammar import plural
 from training.language.meaning import Clause, Mention
 from training.rooms.colors import CONFUSABLE
 from training.rooms.kinds import kinds, kinds_named
@@ -36,7 +37,7 @@ class Speaker:
         self.proposals: dict[Proposal, float] = {
             self.relation: 26, self.distance: 22, self.view: 9, self.between: 4, self.denial: 9, self.count: 3,
             own.color: 7, own.brightness: 3, own.size: 18, own.elevation: 14, own.outline: 7, own.place: 10,
-            own.company: 3, own.order: 14, own.from_robot: 20 * (observation.robot is not None),
+            own.company: 3, own.order: 18, own.from_robot: 20 * (observation.robot is not None),
         }  # fmt: skip
         self.asides: dict[Proposal, float] = {
             self.relation: 12, self.between: 0.7, own.color: 7, own.unverifiable: 7, own.size: 1.2, own.outline: 1.5,
@@ -52,8 +53,8 @@ class Speaker:
             return contradicted
         mention = self._mention(target)
         # Some speakers do not notice that their words fit several objects.
-        self._narrow(mention, self.proposals, tries=14 if rng.random() < 0.85 else 0)
-        for _ in range(rng.choices(range(5), [14, 5, 3, 1.5, 0.7])[0]):
+        self._narrow(mention, self.proposals, tries=14 if rng.random() < 0.82 else 0)
+        for _ in range(rng.choices(range(5), [14, 5, 3, 1.5, 0.7] if mention.clauses else [4, 4, 5, 3, 1.5])[0]):
             about = target if rng.random() > 0.03 else self._draw(self.facts.things) or target  # or are mistaken
             clause = self._propose(self.asides, about, self.own.only(about))
             if clause and all(clause.meaning != said.meaning or not clause.color for said in mention.clauses):
@@ -86,10 +87,10 @@ class Speaker:
         draw = rng.random()
         if kind.name in self.observation.names:
             noun = self.observation.names[kind.name]
-        elif draw < 0.55 and kind.name in kinds_named(label):
+        elif draw < 0.55 and (kind.name in kinds_named(label) or label == plural(kind.name)):
             noun = label
         else:
-            noun = rng.choice(kind.general) if kind.general and draw > 0.8 else kind.any_name(rng, 0.5)
+            noun = rng.choice(kind.general) if kind.general and draw > 0.75 else kind.any_name(rng, 0.6)
         members = facts.kind == kind.name
         if noun in kind.general or rng.random() < 0.4:
             members = members | np.isin(facts.kind, list(kinds_named(noun)))

@@ -8,7 +8,7 @@ from refer_nodes.grounding.mentions import Role
 from training.language.grammar import ORDINALS, expand, number_word, phrases, plural
 from training.language.meaning import Clause, Mention
 
-_FORM_WEIGHTS = {"adj": 9, "pp": 6, "has": 1.6, "verb": 0.5, "bare": 3, "says": 0.5, "of": 0.8, "split": 0.5}
+_FORM_WEIGHTS = {"adj": 9, "pp": 6, "has": 1.8, "verb": 0.5, "bare": 3, "says": 1.0, "of": 0.8, "split": 0.5}
 _ARTICLES = ("the", "a", "an")
 
 
@@ -32,6 +32,9 @@ class Wording:
     def say(self, target: Mention) -> Words:
         rng = self.rng
         opening = self._introduction(target)
+        if not opening and (backwards := self._target_last(target)):
+            return self._roughened(backwards)
+        afterthought = self._afterthought(target)
         parts = [part for clause in target.clauses for part in self._parts(clause, target, tuple(_FORM_WEIGHTS))]
         views = [words for form, words in parts if form == "view"]
         parts = [part for part in parts if part[0] != "view"]
@@ -40,7 +43,7 @@ class Wording:
         for view in views:
             pause = self._frame("then", target) if rng.random() < 0.3 else [Word(",")]
             body = view + pause + body if rng.random() < 0.8 else [word for word in body if word is not body[-1] or word.text != "."] + view
-        return self._roughened(opening + body)
+        return self._roughened(opening + body + afterthought)
 
     def _introduction(self, target: Mention) -> Words:
         """ "Find the sofa. The lamp is next to it." """
@@ -51,6 +54,28 @@ class Wording:
         words = self._frame("introduce", target) + self._noun_phrase(anchors[0], False) + self._frame("then", target)
         self._introduced = anchors[0]
         return words
+
+    def _target_last(self, target: Mention) -> Words:
+        """ "There is a lamp on this small table." """
+        related = [clause for clause in target.clauses if clause.anchors]
+        bank = phrases()["meanings"][related[0].meaning] if len(related) == 1 else {}
+        if "about" not in bank or self.rng.random() > 0.07:
+            return []
+        parts = [part for clause in target.clauses if not clause.anchors for part in self._parts(clause, target, ("adj", "pp", "has"))]
+        about = self._fill(bank["about"], target, related[0], indefinite=True)
+        return about + self._determiner("{this|this|the correct}") + self._described(target, parts, self._noun(target))
+
+    def _afterthought(self, target: Mention) -> Words:
+        """ "... on a desk. The desk is by the window." Takes the clause off the anchor, to say it last."""
+        anchors = [anchor for clause in target.clauses for anchor in clause.anchors]
+        if len(anchors) != 1 or not anchors[0].clauses or self._introduced or self.rng.random() > 0.25:
+            return []
+        anchor = anchors[0]
+        parts = self._parts(anchor.clauses[0], anchor, ("pp",))
+        if not parts:
+            return []
+        anchor.deferred = True
+        return [Word("."), Word("the"), *self._noun(anchor), Word("is"), *parts[0][1]]
 
     def _noun(self, mention: Mention, many: bool = False) -> Words:
         return [Word(text, mention) for text in (plural(mention.noun) if many or mention.plural else mention.noun).split()]
@@ -93,6 +118,8 @@ class Wording:
         parts = [(form, self._fill(bank[form], subject, clause, indefinite=form == "has"))]
         if "views" in bank and "says" in allowed and (clause.anchors or rng.random() < 0.55):
             parts.append(("view", self._fill(bank["views"], subject, clause)))
+        elif "glances" in bank and "says" in allowed and not clause.anchors[0].clauses and rng.random() < 0.12:
+            parts.append(("view", self._fill(bank["glances"], subject, clause)))
         elif clause.meaning == "unverifiable" and form == "adj" and self.strange_words and rng.random() < 0.15:
             parts = [(form, [Word(rng.choice(self.strange_words), subject, Role.ATTRIBUTE)])]
         return parts
@@ -100,7 +127,7 @@ class Wording:
     def _noun_phrase(self, anchor: Mention, indefinite: bool) -> Words:
         rng = self.rng
         allowed = ("adj", "adj", "adj", "pp", "has") if any(not clause.anchors for clause in anchor.clauses) else ("pp", "has")
-        parts = [part for clause in anchor.clauses for part in self._parts(clause, anchor, allowed)]
+        parts = [part for clause in anchor.clauses if not anchor.deferred for part in self._parts(clause, anchor, allowed)]
         if anchor.number is not None:
             lead = [Word("the")] * (rng.random() < 0.2) + [Word(number_word(anchor.number, rng), anchor, Role.RELATION)]
         elif anchor.another and rng.random() < 0.8:

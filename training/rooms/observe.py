@@ -9,6 +9,7 @@ import numpy as np
 
 from refer_nodes.geometry.boxes import Box, vector3
 from refer_nodes.scene import Pose2D, Scene, SceneObject
+from training.language.grammar import plural
 from training.rooms.colors import as_measured, draw_light
 from training.rooms.kinds import kinds
 from training.rooms.room import Item, Room
@@ -76,11 +77,14 @@ def observe(room: Room, rng: random.Random, strange_words: Sequence[str] = ()) -
     }
     labels = {name: kinds()[name].any_name(rng) for name in present} | (COCO_LABELS if coco else names)
     light, colored = draw_light(rng), mapped or rng.random() < 0.9
-    mislabelled, aligned = rng.choice([0.0, 0.03, 0.15]), not mapped and rng.random() < 0.7
+    inconsistent = rng.choice([0.0, 0.05, 0.25])
+    mislabelled, aligned = rng.choice([0.0, 0.02, 0.04, 0.15]), not mapped and rng.random() < 0.7
     yaw, shift = rng.uniform(-math.pi, math.pi), np.array([rng.uniform(-5, 5), rng.uniform(-5, 5), rng.uniform(-1, 1)])
 
     def report(index: int, item: Item, score: float) -> SceneObject:
         label = labels.get(item.kind.name, item.kind.name)
+        if not coco and item.kind.name not in names and not item.is_structure and rng.random() < inconsistent:
+            label = plural(item.kind.name) if rng.random() < 0.3 else item.kind.any_name(rng, 0.4)
         if item.kind.like and rng.random() < mislabelled:
             mistaken = rng.choice(sorted(item.kind.like))
             label = COCO_LABELS.get(mistaken, label) if coco else mistaken

@@ -1,0 +1,86 @@
+"""TF: transforms between named frames over time. It serves bags and live topics alike, with no tf2."""
+
+import bisect
+
+import numpy as np
+
+from refer_nodes.geometry.transforms import interpolate
+
+_SAME_TIME = 1e-4  # seconds
+
+
+class TransformTree:
+    def __init__(self, history: float = 30.0) -> None:
+        self._history = history
+        self._parents: dict[str, str] = {}
+        self._static: dict[str, np.ndarray] = {}
+        self._timed: dict[str, tuple[list[float], list[np.ndarray]]] = {}
+
+    @property
+    def frames(self) -> set[str]:
+        return {*self._parents, *self._parents.values()}
+
+    def add(self, parent: str, child: str, parent_from_child: np.ndarray, stamp: float | None) -> None:
+        """A stamp of None makes the transform static."""
+        parent, child = parent.lstrip("/"), child.lstrip("/")
+        if self._parents.get(child) != parent:
+            self._timed.pop(child, None)
+        self._parents[child] = parent
+        if stamp is None:
+            self._static[child] = parent_from_child
+            return
+        self._static.pop(child, None)
+        stamps, transforms = self._timed.setdefault(child, ([], []))
+        if stamps and stamp < stamps[0] - 1.0:  # the clock went back, as when a bag loops
+            stamps.clear()
+            transforms.clear()
+        place = bisect.bisect(stamps, stamp)
+        stamps.insert(place, stamp)
+        transforms.insert(place, parent_from_child)
+        # One older entry stays, to interpolate from.
+        stale = max(0, bisect.bisect(stamps, stamps[-1] - self._history) - 1)
+        del stamps[:stale], transforms[:stale]
+
+    def connected(self, first: str, second: str) -> bool:
+        return self._ancestry(first)[-1] == self._ancestry(second)[-1]
+
+    def moves(self, frame: str) -> bool:
+        """Whether some transform above `frame` has changed over time, as odometry does."""
+        histories = (self._timed[child][1] for child in self._ancestry(frame) if child in self._timed)
+        return any(not np.allclose(history[0], history[-1]) for history in histories)
+
+    def lookup(self, target: str, source: str, stamp: float) -> np.ndarray | None:
+        """`target_from_source`, or None if it is not known at that time. It is never extrapolated."""
+        if not self.connected(target, source):
+            return None
+        up, down = self._ancestry(source), self._ancestry(target)
+        shared = set(up) & set(down)
+        ancestor_from = []
+        for chain in (up, down):
+            transform = np.eye(4)
+            for child in chain:
+                if child in shared:
+                    break
+                if (link := self._link(child, stamp)) is None:
+                    return None
+                transform = link @ transform
+            ancestor_from.append(transform)
+        return np.linalg.inv(ancestor_from[1]) @ ancestor_from[0]
+
+    def _ancestry(self, frame: str) -> list[str]:
+        chain = [frame.lstrip("/")]
+        while (parent := self._parents.get(chain[-1])) is not None and parent not in chain:
+            chain.append(parent)
+        return chain
+
+    def _link(self, child: str, stamp: float) -> np.ndarray | None:
+        if child in self._static:
+            return self._static[child]
+        stamps, transforms = self._timed[child]
+        after = bisect.bisect_left(stamps, stamp - _SAME_TIME)
+        if after < len(stamps) and stamps[after] <= stamp + _SAME_TIME:
+            return transforms[after]
+        if after in (0, len(stamps)):
+            return None
+        share = (stamp - stamps[after - 1]) / (stamps[after] - stamps[after - 1])
+        return interpolate(transforms[after - 1], transforms[after], share)

@@ -1,0 +1,1 @@
+"""From instances to a Scene; saving and loading."""

@@ -1,0 +1,50 @@
+"""Deciding when two sets of points are one object."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from refer_nodes.geometry.boxes import fit_box
+from refer_nodes.mapping.track import TOUCH, Track, share_touching
+from refer_nodes.mapping.visibility import Visibility
+from refer_nodes.perception import priors
+from refer_nodes.perception.instances import Instance
+
+
+def within_reach(track: Track, points: np.ndarray) -> bool:
+    return bool((track.tree.mins < points.max(axis=0) + TOUCH).all() and (track.tree.maxes > points.min(axis=0) - TOUCH).all())
+
+
+def _fits_together(label: str, first: np.ndarray, second: np.ndarray) -> bool:
+    return not priors.too_large(label, fit_box(np.vstack([first, second]), trim=0.03))
+
+
+def affinity(instance: Instance, track: Track, visibility: Visibility) -> float:
+    """Above 0 if the instance is a view of the track; more is surer."""
+    points = instance.cloud.points
+    if not within_reach(track, points):
+        return 0.0
+    of_instance = share_touching(points[:: max(1, len(points) // 400)], track.tree).mean()
+    in_view = track.voxels.points[visibility.confirmed & (track.voxels.hits > track.voxels.misses)]
+    of_track = share_touching(in_view, KDTree(points)).mean() if len(in_view) > 5 else 0.0
+    if instance.detection.label == track.label:
+        overlap = max(of_instance, of_track)
+        if overlap > 0.6 or (overlap > 0.25 and _fits_together(track.label, points, track.solid.points)):
+            return 0.2 + of_instance + of_track
+        return 0.0
+    # Under another label, both must be the same surface: a cup lies wholly near its table, but not the reverse.
+    return of_instance + of_track if min(of_instance, of_track) > 0.5 else 0.0
+
+
+def same_object(first: Track, second: Track) -> bool:
+    if not within_reach(first, second.solid.points):
+        return False
+    shares = [share_touching(one.solid.points, other.tree).mean() for one, other in ((first, second), (second, first))]
+    if first.label != second.label:
+        smaller, larger = sorted((first, second), key=lambda track: len(track.solid))
+        return min(shares) > 0.55 or ((smaller.label, larger.label) in priors.PARTS and max(shares) > 0.5)
+    if max(shares) > 0.75:
+        return True
+    if first.apart_from[second.id] >= 0.4 * min(first.hits, second.hits):
+        return False
+    boxed = max(other.box.contains(one.solid.points, 0.03).mean() for one, other in ((first, second), (second, first)))
+    return (max(shares) > 0.25 or boxed > 0.6) and _fits_together(first.label, first.solid.points, second.solid.points)

@@ -1,0 +1,47 @@
+"""Points gathered over many frames, one for each voxel."""
+
+import numpy as np
+
+from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.voxels import voxel_keys, voxel_means
+
+_MEMORY = 20.0  # sightings; a voxel's past weighs no more than this, so the map can follow a change
+
+
+class VoxelCloud:
+    """Each voxel has a mean position and colour, and counts the views that were for it and against it."""
+
+    def __init__(self, voxel: float) -> None:
+        self.voxel = voxel
+        self._keys = np.empty(0, np.int64)
+        self._means = np.empty((0, 6))
+        self.hits = np.empty(0)
+        self.misses = np.empty(0)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    @property
+    def points(self) -> np.ndarray:
+        return self._means[:, :3]
+
+    def cloud(self, mask: np.ndarray | slice = slice(None)) -> Cloud:
+        return Cloud(self._means[mask, :3].astype(np.float32), self._means[mask, 3:].round().astype(np.uint8))
+
+    def add(self, cloud: Cloud, hits: np.ndarray | float = 1.0, misses: np.ndarray | float = 0.0) -> None:
+        counts = [np.broadcast_to(count, len(cloud)) for count in (hits, misses)]
+        first, values = voxel_means(cloud.points, self.voxel, np.column_stack([cloud.points, cloud.colors_or_gray, *counts]))
+        keys = voxel_keys(cloud.points[first], self.voxel)
+        new = ~np.isin(keys, self._keys, assume_unique=True)
+        places = np.searchsorted(self._keys, keys[new])
+        self._keys = np.insert(self._keys, places, keys[new])
+        self._means, self.hits, self.misses = (np.insert(array, places, 0, axis=0) for array in (self._means, self.hits, self.misses))
+
+        rows = np.searchsorted(self._keys, keys)
+        total = self.hits[rows] + values[:, 6]
+        self._means[rows] += (values[:, :6] - self._means[rows]) * (values[:, 6] / total)[:, None]
+        fading = np.minimum(1.0, _MEMORY / total)
+        self.hits[rows], self.misses[rows] = total * fading, (self.misses[rows] + values[:, 7]) * fading
+
+    def keep(self, mask: np.ndarray) -> None:
+        self._keys, self._means, self.hits, self.misses = (array[mask] for array in (self._keys, self._means, self.hits, self.misses))

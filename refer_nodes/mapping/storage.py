@@ -1,0 +1,71 @@
+"""Saved maps: safetensors arrays with a JSON header, so that loading one can run no code."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from refer_nodes.errors import InputError
+from refer_nodes.files import write_atomically
+from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.scene import Pose2D, Scene, SceneObject
+from refer_nodes.sources.object_list import ListedObject
+
+FORMAT = "refer_nodes map"
+VERSION = 1
+
+
+def is_saved_map(path: Path) -> bool:
+    """By content, as users name their files freely: eight bytes of header length, then JSON."""
+    with path.open("rb") as file:
+        start = file.read(10)
+    return start[4:] == b'\0\0\0\0{"'
+
+
+def save_map(scene: Scene, path: Path) -> None:
+    clouds = {"context": scene.cloud} | {str(index): item.cloud for index, item in enumerate(scene.objects)}
+    arrays = {}
+    for name, cloud in clouds.items():
+        if cloud is not None:
+            arrays[f"{name}.points"] = np.ascontiguousarray(cloud.points, np.float32)
+            arrays[f"{name}.colors"] = np.ascontiguousarray(cloud.colors_or_gray)
+    objects = [
+        {"id": item.id, "label": item.label, **asdict(item.box), "score": item.score, "color": item.color, "labels": dict(item.label_evidence)}
+        for item in scene.objects
+    ]
+    content = {"frame_id": scene.frame_id, "robot": scene.robot and asdict(scene.robot), "objects": objects}
+    write_atomically(path, save(arrays, {"format": FORMAT, "version": str(VERSION), "scene": json.dumps(content)}))
+
+
+def load_map(path: Path) -> Scene:
+    try:
+        with safe_open(path, "np") as file:
+            header = file.metadata() or {}
+            if header.get("format") != FORMAT:
+                raise ValueError("it is some other safetensors file")
+            if int(header["version"]) > VERSION:
+                raise ValueError(f"a newer refer_nodes wrote it, in format {header['version']}: upgrade to open it")
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+        content = json.loads(header["scene"])
+        objects = tuple(_object(entry, _cloud(arrays, str(index))) for index, entry in enumerate(content["objects"]))
+        return Scene(objects, _cloud(arrays, "context"), str(content["frame_id"]), content["robot"] and Pose2D(**content["robot"]))
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"cannot open the map {path}: {str(error).splitlines()[0]}") from error
+
+
+def _cloud(arrays: dict[str, np.ndarray], name: str) -> Cloud | None:
+    if f"{name}.points" not in arrays:
+        return None
+    points, colors = arrays[f"{name}.points"], arrays[f"{name}.colors"]
+    if points.shape[1:] != (3,) or colors.shape != points.shape or not np.isfinite(points).all():
+        raise ValueError("its points are damaged")
+    return Cloud(points, colors)
+
+
+def _object(entry: dict, cloud: Cloud | None) -> SceneObject:
+    item = ListedObject.model_validate(entry).to_object()
+    evidence = {str(label): float(share) for label, share in entry["labels"].items()}
+    return SceneObject(item.id, item.label, item.box, item.score, item.color, cloud, evidence)

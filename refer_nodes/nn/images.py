@@ -1,0 +1,12 @@
+"""Pictures as inputs to ImageNet-trained backbones."""
+
+import numpy as np
+import torch
+
+_MEAN = torch.tensor([0.485, 0.456, 0.406])
+_DEVIATION = torch.tensor([0.229, 0.224, 0.225])
+
+
+def imagenet_input(color: np.ndarray) -> torch.Tensor:
+    """(H, W, 3) from 0 to 255, as (1, 3, H, W)."""
+    return ((torch.from_numpy(color.astype(np.float32)) / 255 - _MEAN) / _DEVIATION).permute(2, 0, 1)[None]

@@ -1,0 +1,1 @@
+"""From a Frame to the instances in it."""

@@ -1,0 +1,118 @@
+"""Classes that a user teaches from a few pictures, matched on frozen DINOv2 patch features."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from scipy import ndimage
+from torch.nn.functional import interpolate, normalize
+
+from refer_nodes.errors import InputError
+from refer_nodes.files import data_folder, write_atomically
+from refer_nodes.nn.devices import resolve_device
+from refer_nodes.nn.hub import model_folder, quiet_transformers
+from refer_nodes.nn.images import imagenet_input
+from refer_nodes.perception.detector import Detection
+
+ENCODER = "facebook/dinov2-small"
+FORMAT_VERSION = 1
+MAX_EXAMPLES = 100
+_PATCH = 14
+_PATCH_MATCH = 0.5  # cosines
+_WHOLE_MATCH = 0.55
+_MIN_PATCHES = 6
+_MOST_REGIONS = 3  # for each class in a frame
+
+
+@dataclass(frozen=True)
+class _Class:
+    name: str
+    patches: torch.Tensor  # (P, 384) from the middle of the examples
+    wholes: torch.Tensor  # (examples, 384)
+
+
+class TaughtClasses:
+    def __init__(self, folder: str | Path = "", device: str = "auto") -> None:
+        self.folder, self._device = data_folder("classes", folder), resolve_device(device)
+        self._encoder: torch.nn.Module | None = None
+        self._classes: list[_Class] = []
+        self._listing: list[tuple[Path, int]] = []
+        self._refresh()
+
+    def teach(self, name: str, examples: Sequence[np.ndarray]) -> Path:
+        """Each example is an RGB picture cropped to the object. A class of that name gains the examples."""
+        name = " ".join(name.lower().split())
+        if not any(letter.isalpha() for letter in name) or len(name) > 100:
+            raise InputError("a class needs a name of up to 100 characters, with a letter in it")
+        # Named by a digest: the name is the user's text, not a path.
+        path = self.folder / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.safetensors"
+        known = [_read(path)] if path.exists() else []
+        if not 0 < len(examples) + sum(len(old.wholes) for old in known) <= MAX_EXAMPLES:
+            raise InputError(f"a class holds 1 to {MAX_EXAMPLES} examples")
+        for example in examples:
+            whole, grid = self._encode(example, 16)
+            rows, columns = (max(1, side // 6) for side in grid.shape[:2])
+            known.append(_Class(name, grid[rows:-rows, columns:-columns].flatten(0, 1), whole[None]))
+        arrays = {"patches": torch.cat([one.patches for one in known]).half(), "wholes": torch.cat([one.wholes for one in known]).half()}
+        write_atomically(path, save(arrays, {"name": name, "encoder": ENCODER, "version": str(FORMAT_VERSION)}))
+        return path
+
+    def revise(self, color: np.ndarray, detections: list[Detection]) -> list[Detection]:
+        """Adds the taught classes found in the image. The user's name for a thing replaces the detector's."""
+        self._refresh()
+        if not self._classes:
+            return detections
+        grid = self._encode(color, 36)[1]
+        found = [detection for taught in self._classes for detection in self._find(taught, color, grid)]
+        return found + [old for old in detections if not any(old.shared_area(new) > 0.6 * max(old.area, new.area) for new in found)]
+
+    def _refresh(self) -> None:
+        """A running mapper picks up what is taught meanwhile."""
+        listing = [(path, path.stat().st_mtime_ns) for path in sorted(self.folder.glob("*.safetensors"))]
+        if listing != self._listing:
+            self._classes, self._listing = [_read(path) for path, _ in listing], listing
+
+    def _find(self, taught: _Class, color: np.ndarray, grid: torch.Tensor) -> list[Detection]:
+        likeness = (grid @ taught.patches.T).amax(dim=-1).numpy()
+        regions, _ = ndimage.label(likeness > max(_PATCH_MATCH, likeness.max() - 0.25))
+        sizes = np.bincount(regions.ravel())[1:]
+        spans = ndimage.find_objects(regions)
+        tall, wide = color.shape[0] / grid.shape[0], color.shape[1] / grid.shape[1]
+        detections = []
+        for region in np.argsort(-sizes)[:_MOST_REGIONS]:
+            if sizes[region] >= _MIN_PATCHES:
+                rows, columns = spans[region]
+                left, top, right, bottom = columns.start * wide, rows.start * tall, columns.stop * wide, rows.stop * tall
+                match = float((taught.wholes @ self._encode(color[int(top) : int(bottom), int(left) : int(right)], 16)[0]).max())
+                if match > _WHOLE_MATCH:
+                    detections.append(Detection(taught.name, min(1.0, match + 0.25), (left, top, right, bottom)))
+        return detections
+
+    @torch.inference_mode()
+    def _encode(self, color: np.ndarray, patches: int) -> tuple[torch.Tensor, torch.Tensor]:
+        """The picture's unit vector, and its (rows, columns, 384) patches, with `patches` along the longer side."""
+        if self._encoder is None:
+            from transformers import AutoModel
+
+            quiet_transformers()
+            self._encoder = AutoModel.from_pretrained(model_folder(ENCODER), use_safetensors=True).to(self._device).eval()
+        rows, columns = (max(4, round(side / max(color.shape[:2]) * patches)) for side in color.shape[:2])
+        image = interpolate(imagenet_input(color).to(self._device), (rows * _PATCH, columns * _PATCH), mode="bilinear", antialias=True)
+        tokens = normalize(self._encoder(pixel_values=image).last_hidden_state[0], dim=-1).cpu()
+        return tokens[0], tokens[1:].view(rows, columns, -1)
+
+
+def _read(path: Path) -> _Class:
+    try:
+        with safe_open(path, "pt") as file:
+            header = file.metadata()
+            if int(header["version"]) > FORMAT_VERSION:
+                raise ValueError("a newer refer_nodes wrote it")
+            return _Class(header["name"], file.get_tensor("patches").float(), file.get_tensor("wholes").float())
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"cannot read the taught class {path}: {error}") from error

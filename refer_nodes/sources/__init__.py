@@ -1,0 +1,1 @@
+"""Bags, frame folders, cloud files and object lists, read into Frames, Clouds and Scenes."""

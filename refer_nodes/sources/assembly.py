@@ -1,0 +1,146 @@
+"""Pairing camera messages and TF into Captures, the same way for a bag and for live topics."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from refer_nodes.errors import InputError
+from refer_nodes.frame import Capture, Frame
+from refer_nodes.geometry.camera import Camera
+from refer_nodes.geometry.transform_tree import TransformTree
+from refer_nodes.geometry.transforms import rigid
+from refer_nodes.sources.alignment import organised_frame, registered, stretched, undistorted
+from refer_nodes.sources.decoding import Decoder
+
+MAX_SKEW = 0.05  # seconds between a colour image and its depth image
+TF_PATIENCE = 2.0  # seconds of camera time that a frame waits for its transform
+_QUEUE = 15
+_WAITING_INTERVAL = 0.1  # no finer than this is ever a keyframe
+
+
+def seconds(stamp: Any) -> float:
+    return stamp.sec + stamp.nanosec * 1e-9
+
+
+def _field(info: Any, name: str) -> np.ndarray:
+    """ROS 1 spells CameraInfo's matrices in capitals."""
+    return np.array(getattr(info, name if hasattr(info, name) else name.upper()), float)
+
+
+def _camera(info: Any, image: np.ndarray, rectified: bool) -> Camera:
+    projection = _field(info, "p").reshape(3, 4)
+    matrix = projection if rectified and projection[0, 0] else _field(info, "k").reshape(3, 3)
+    return Camera.from_matrix(info.width, info.height, matrix).resized(image.shape[1], image.shape[0])
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    stamp: float
+    frame_id: str
+    decode: Callable[[np.ndarray | None], Frame]  # given `map_from_frame`
+
+
+class FrameAssembler:
+    def __init__(self, map_frame: str, decoder: Decoder, rectified: bool = False, history: float = 30.0) -> None:
+        """`rectified`: the colour images are already free of the distortion that their camera info gives."""
+        self.map_frame, self.transforms = map_frame, TransformTree(history)
+        self._decoder, self._rectified = decoder, rectified
+        self._colors: deque[Any] = deque(maxlen=_QUEUE)
+        self._depths: deque[Any] = deque(maxlen=_QUEUE)
+        self._info = self._depth_info = None
+        self._waiting: deque[_Waiting] = deque()
+        self.stalled: str | None = None  # why the last message led to no capture
+
+    def add_transforms(self, message: Any, static: bool) -> None:
+        for item in message.transforms:
+            shift, turn = item.transform.translation, item.transform.rotation
+            transform = rigid((shift.x, shift.y, shift.z), (turn.x, turn.y, turn.z, turn.w))
+            self.transforms.add(item.header.frame_id, item.child_frame_id, transform, None if static else seconds(item.header.stamp))
+
+    def add_info(self, message: Any) -> None:
+        self._info = message
+        self._pair()
+
+    def add_depth_info(self, message: Any) -> None:
+        self._depth_info = message
+
+    def add_color(self, message: Any) -> None:
+        self._colors.append(message)
+        self._pair()
+
+    def add_depth(self, message: Any) -> None:
+        self._depths.append(message)
+        self._pair()
+
+    def add_cloud(self, message: Any) -> None:
+        if message.height < 2:
+            raise InputError("the cloud is unorganised: use the colour and depth topics, or have the driver keep it ordered")
+        self._wait(_Waiting(seconds(message.header.stamp), message.header.frame_id, partial(self._cloud_frame, message)))
+
+    def ready(self, flush: bool = False) -> Iterator[Capture]:
+        """Captures in order. One has no pose if no transform joins its camera to the map at all."""
+        while self._waiting:
+            first = self._waiting[0]
+            pose = self.transforms.lookup(self.map_frame, first.frame_id, first.stamp)
+            if pose is None and not flush and self._waiting[-1].stamp - first.stamp < TF_PATIENCE:
+                return
+            self._waiting.popleft()
+            if pose is None and self.transforms.connected(self.map_frame, first.frame_id):
+                self.stalled = f"TF from {first.frame_id!r} to {self.map_frame!r} does not cover the images' stamps: are they on one clock?"
+            else:
+                self.stalled = None
+                yield Capture(first.stamp, pose, partial(first.decode, pose), first.frame_id)
+
+    def _wait(self, waiting: _Waiting) -> None:
+        if self._waiting and waiting.stamp < self._waiting[-1].stamp:
+            self._waiting.clear()
+        if not self._waiting or waiting.stamp - self._waiting[-1].stamp >= _WAITING_INTERVAL:
+            self._waiting.append(waiting)
+
+    def _pair(self) -> None:
+        if not self._colors or not self._depths:
+            return
+        if self._info is None:
+            self.stalled = "images arrive, but no camera info"
+            return
+        color_stamps, depth_stamps = ([seconds(image.header.stamp) for image in images] for images in (self._colors, self._depths))
+        skews = np.abs(np.subtract.outer(color_stamps, depth_stamps))
+        row, column = np.unravel_index(skews.argmin(), skews.shape)
+        if skews[row, column] > MAX_SKEW:
+            self.stalled = f"colour and depth stamps are {skews.min():.2f} s apart; the most is {MAX_SKEW} s"
+            return
+        # At 30 Hz the neighbouring image is within the skew too: wait until the true partner has had its turn.
+        earlier_has_successor = column < len(depth_stamps) - 1 if depth_stamps[column] < color_stamps[row] else row < len(color_stamps) - 1
+        if skews[row, column] > 0.01 and not earlier_has_successor:
+            return
+        color, depth = self._colors[row], self._depths[column]
+        for images, used in ((self._colors, row), (self._depths, column)):
+            for _ in range(used + 1):
+                images.popleft()
+        frame_id = color.header.frame_id or self._info.header.frame_id
+        color_from_depth = None
+        if self._depth_info is not None and depth.header.frame_id != frame_id:
+            color_from_depth = self.transforms.lookup(frame_id, depth.header.frame_id, color_stamps[row])
+        self._wait(_Waiting(color_stamps[row], frame_id, partial(self._image_frame, color, depth, self._info, color_from_depth)))
+
+    def _image_frame(self, color_message: Any, depth_message: Any, info: Any, color_from_depth: np.ndarray | None, pose: np.ndarray | None) -> Frame:
+        color, depth = self._decoder.color(color_message), self._decoder.depth(depth_message)
+        camera = _camera(info, color, self._rectified)
+        distortion, fisheye = _field(info, "d"), info.distortion_model == "equidistant"
+        distorted = not self._rectified and distortion.any() and len(distortion) in ((4,) if fisheye else (4, 5, 8, 12, 14))
+        if distorted:
+            color = undistorted(color, camera, distortion, fisheye, smooth=True)
+        if color_from_depth is not None:
+            depth = registered(depth, _camera(self._depth_info, depth, rectified=True), color_from_depth, camera)
+        else:
+            depth = stretched(depth, camera.width, camera.height)
+            depth = undistorted(depth, camera, distortion, fisheye, smooth=False) if distorted else depth
+        return Frame(color, depth, camera, pose, seconds(color_message.header.stamp))
+
+    def _cloud_frame(self, message: Any, pose: np.ndarray | None) -> Frame:
+        frame, cloud_from_camera = organised_frame(self._decoder.cloud(message), message.width, message.height)
+        return replace(frame, map_from_camera=None if pose is None else pose @ cloud_from_camera, stamp=seconds(message.header.stamp))

@@ -1,0 +1,41 @@
+"""`.ply` and `.pcd` files."""
+
+from pathlib import Path
+
+import numpy as np
+
+from refer_nodes.errors import InputError
+from refer_nodes.frame import Frame
+from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.sources.alignment import organised_frame
+from refer_nodes.sources.decoding import cloud_of
+
+CLOUD_SUFFIXES = (".ply", ".pcd")
+
+
+def _read_ply(path: Path) -> Cloud:
+    from trimesh.exchange.ply import load_ply
+
+    with path.open("rb") as file:
+        content = load_ply(file, skip_materials=True)
+    colors = content.get("vertex_colors")
+    if colors is not None and colors.dtype.kind == "f" and colors.max() <= 1:
+        colors = colors * 255
+    return Cloud(np.asarray(content["vertices"], np.float32), None if colors is None else colors[:, :3].astype(np.uint8))
+
+
+def read_cloud(path: Path) -> Cloud | Frame:
+    """An organised `.pcd` is a frame."""
+    try:
+        if path.suffix.lower() == ".ply":
+            cloud, height = _read_ply(path), 1
+        else:
+            from pypcd4 import PointCloud
+
+            content = PointCloud.from_path(path)
+            cloud, height = cloud_of(content.pc_data), content.metadata.height
+    except Exception as error:  # neither parser has an error type of its own
+        raise InputError(f"cannot read the cloud {path}: {str(error).splitlines()[0] if str(error) else 'it is damaged'}") from error
+    if height > 1:
+        return organised_frame(cloud, len(cloud) // height, height)[0]
+    return cloud[np.isfinite(cloud.points).all(axis=1)]
