@@ -1,7 +1,7 @@
 """One view of the room."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,6 +18,7 @@ class Frame:
     camera: Camera
     map_from_camera: np.ndarray | None = None
     stamp: float = 0.0
+    sensor_from_camera: np.ndarray = field(default_factory=lambda: np.eye(4))  # where its messages' frame is not the optical one
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Capture:
     """A frame before its images are decoded: most frames are passed over on their pose alone."""
 
     stamp: float
-    map_from_camera: np.ndarray | None
+    map_from_sensor: np.ndarray | None
     decode: Callable[[], Frame]
     frame_id: str = "camera"
 

@@ -1,13 +1,11 @@
-"""Frames in, Scene out: keyframe choice, perception and fusion."""
+"""Frames in, Scene out: perception and fusion."""
 
 import logging
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from refer_nodes.frame import Capture, Frame, Keyframe
-from refer_nodes.geometry.transforms import separation
 from refer_nodes.mapping.object_map import ObjectMap
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.detector import Detector
@@ -18,10 +16,6 @@ from refer_nodes.perception.taught import TaughtClasses
 from refer_nodes.scene import Scene
 
 LEVEL_FRAME = "refer_level"  # of a map made with no pose: on the floor below the camera, x ahead
-_MIN_INTERVAL = 0.5  # seconds between keyframes
-_IDLE_INTERVAL = 3.0  # a still camera keeps looking, to notice changes
-_NEW_DISTANCE = 0.25
-_NEW_ANGLE = math.radians(10)
 
 _log = logging.getLogger(__name__)
 
@@ -45,23 +39,11 @@ class Mapper:
         """Starts again, from a saved scene if one is given."""
         self._map = ObjectMap(saved, self._map_frame)
         self._unposed: tuple[ObjectMap, Frame] | None = None  # kept apart, so that losing TF loses no map
-        self._last: Capture | None = None
 
     def scene(self) -> Scene:
         return (self._unposed[0] if self._unposed else self._map).scene()
 
-    def wants(self, capture: Capture) -> bool:
-        """Whether the capture is far enough from the last keyframe, in time or in pose."""
-        last = self._last
-        if last is None or not 0 <= (elapsed := capture.stamp - last.stamp) < _IDLE_INTERVAL:
-            return True
-        if elapsed < _MIN_INTERVAL or capture.map_from_camera is None or last.map_from_camera is None:
-            return elapsed >= _MIN_INTERVAL
-        distance, angle = separation(capture.map_from_camera, last.map_from_camera)
-        return distance > _NEW_DISTANCE or angle > _NEW_ANGLE
-
     def add(self, capture: Capture) -> Keyframe:
-        self._last = capture
         frame = capture.decode()
         if frame.map_from_camera is None:
             target, frame = self._level(frame)

@@ -36,8 +36,8 @@ def undistorted(image: np.ndarray, camera: Camera, distortion: np.ndarray, fishe
     return cv2.remap(image, columns, rows, cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST)
 
 
-def organised_frame(cloud: Cloud, width: int, height: int) -> tuple[Frame, np.ndarray]:
-    """The frame that an organised cloud was made from, and `cloud_from_camera`.
+def organised_frame(cloud: Cloud, width: int, height: int) -> Frame:
+    """The frame that an organised cloud was made from.
 
     Drivers publish such clouds in the optical frame or in the body frame (x forward, z up); both are tried.
     """
@@ -57,5 +57,5 @@ def organised_frame(cloud: Cloud, width: int, height: int) -> tuple[Frame, np.nd
             depth = np.zeros((height, width), np.float32)
             depth[rows, columns] = points[:, 2]
             color = np.ascontiguousarray(cloud.colors.reshape(height, width, 3))
-            return Frame(color, depth, Camera(width, height, *map(float, (fx, fy, cx, cy)))), cloud_from_camera
+            return Frame(color, depth, Camera(width, height, *map(float, (fx, fy, cx, cy))), sensor_from_camera=cloud_from_camera)
     raise InputError("the organised cloud is empty, or is not in the frame of the camera that took it")

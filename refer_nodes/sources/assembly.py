@@ -15,6 +15,7 @@ from refer_nodes.geometry.transform_tree import TransformTree
 from refer_nodes.geometry.transforms import rigid
 from refer_nodes.sources.alignment import organised_frame, registered, stretched, undistorted
 from refer_nodes.sources.decoding import Decoder
+from refer_nodes.sources.topics import CameraTopics
 
 MAX_SKEW = 0.05  # seconds between a colour image and its depth image
 TF_PATIENCE = 2.0  # seconds of camera time that a frame waits for its transform
@@ -45,15 +46,26 @@ class _Waiting:
 
 
 class FrameAssembler:
-    def __init__(self, map_frame: str, decoder: Decoder, rectified: bool = False, history: float = 30.0) -> None:
-        """`rectified`: the colour images are already free of the distortion that their camera info gives."""
+    def __init__(self, map_frame: str, decoder: Decoder, history: float = 30.0) -> None:
         self.map_frame, self.transforms = map_frame, TransformTree(history)
-        self._decoder, self._rectified = decoder, rectified
+        self._decoder, self._rectified = decoder, False
         self._colors: deque[Any] = deque(maxlen=_QUEUE)
         self._depths: deque[Any] = deque(maxlen=_QUEUE)
         self._info = self._depth_info = None
         self._waiting: deque[_Waiting] = deque()
         self.stalled: str | None = None  # why the last message led to no capture
+
+    def handlers(self, topics: CameraTopics) -> dict[str, Callable[[Any], None]]:
+        """What takes each topic's messages."""
+        self._rectified = topics.rectified
+        if topics.points_topic:
+            return {topics.points_topic: self.add_cloud}
+        return {
+            topics.depth_info_topic: self.add_depth_info,
+            topics.camera_info_topic: self.add_info,
+            topics.color_topic: self.add_color,
+            topics.depth_topic: self.add_depth,
+        }
 
     def add_transforms(self, message: Any, static: bool) -> None:
         for item in message.transforms:
@@ -142,5 +154,5 @@ class FrameAssembler:
         return Frame(color, depth, camera, pose, seconds(color_message.header.stamp))
 
     def _cloud_frame(self, message: Any, pose: np.ndarray | None) -> Frame:
-        frame, cloud_from_camera = organised_frame(self._decoder.cloud(message), message.width, message.height)
-        return replace(frame, map_from_camera=None if pose is None else pose @ cloud_from_camera, stamp=seconds(message.header.stamp))
+        frame = organised_frame(self._decoder.cloud(message), message.width, message.height)
+        return replace(frame, map_from_camera=None if pose is None else pose @ frame.sensor_from_camera, stamp=seconds(message.header.stamp))

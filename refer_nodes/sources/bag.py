@@ -37,6 +37,7 @@ class Bag:
         self.path = path
         with _damage_named(path), self._reader() as reader:
             self.types = {link.topic: link.msgtype for link in reader.connections if link.msgcount}
+            self.duration = reader.duration * 1e-9
             self.counts = {topic: info.msgcount for topic, info in reader.topics.items()}
 
     def _reader(self) -> AnyReader:
@@ -68,21 +69,15 @@ class BagRecording:
 
     def __iter__(self) -> Iterator[Capture]:
         bag, topics = self._bag, self._topics
-        assembler = FrameAssembler(self._map_frame, Decoder(), topics.rectified, history=math.inf)
+        assembler = FrameAssembler(self._map_frame, Decoder(), history=math.inf)
         for topic, _, message in bag.messages(bag.tf_topics):
             assembler.add_transforms(message, static=topic.endswith("_static"))
-        handlers = {
-            topics.depth_info_topic: assembler.add_depth_info,
-            topics.camera_info_topic: assembler.add_info,
-            topics.color_topic: assembler.add_color,
-            topics.depth_topic: assembler.add_depth,
-            topics.points_topic: assembler.add_cloud,
-        }
+        handlers = assembler.handlers(topics)
         captured = False
         for topic, _, message in bag.messages([topic for topic in handlers if topic in bag.types]):
             handlers[topic](message)
             for capture in assembler.ready(flush=True):
-                if capture.map_from_camera is None and assembler.transforms.moves(capture.frame_id):
+                if capture.map_from_sensor is None and assembler.transforms.moves(capture.frame_id):
                     frames = ", ".join(sorted(assembler.transforms.frames))
                     raise InputError(f"no TF joins {capture.frame_id!r} to the map frame {self._map_frame!r}; the bag's frames are {frames}")
                 captured = True

@@ -37,5 +37,5 @@ def read_cloud(path: Path) -> Cloud | Frame:
     except Exception as error:  # neither parser has an error type of its own
         raise InputError(f"cannot read the cloud {path}: {str(error).splitlines()[0] if str(error) else 'it is damaged'}") from error
     if height > 1:
-        return organised_frame(cloud, len(cloud) // height, height)[0]
+        return organised_frame(cloud, len(cloud) // height, height)
     return cloud[np.isfinite(cloud.points).all(axis=1)]

@@ -1,6 +1,6 @@
 """Telling a camera's topics from all the others."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from os.path import commonprefix
 
@@ -28,6 +28,12 @@ class CameraTopics:
     @property
     def depth_info_topic(self) -> str:
         return _info_beside(self.depth_topic)
+
+
+def named_topics(ask: Callable[[str, str], str], namespace: str) -> CameraTopics:
+    """`ask` gives a setting's value from its name and description. A relative topic is under `namespace`."""
+    given = {name: ask(name, f"The {name.replace('_', ' ')}; empty to find it") for name in vars(CameraTopics())}
+    return CameraTopics(**{name: f"{namespace}/{topic}" if topic and topic[0] != "/" else topic for name, topic in given.items()})
 
 
 def _base(topic: str) -> str:

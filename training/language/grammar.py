@@ -8,13 +8,13 @@ from typing import Any
 
 import yaml
 
+from refer_nodes.nn.text import plural
 from training.rooms.kinds import kinds
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _SHARED = re.compile(r"\$(\w+)")
 NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 ORDINALS = {2: "{second|second|2nd}", 3: "{third|third|3rd}"}
-_UNCHANGED_PLURALS = ("clothing", "luggage", "furniture")
 
 
 @cache
@@ -30,16 +30,6 @@ def expand(templates: str | list[str], rng: random.Random) -> list[str]:
         text = _SHARED.sub(lambda match: rng.choice(shared[match[1]]), text)
         text = _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), text)
     return text.split()
-
-
-def plural(noun: str) -> str:
-    if noun.endswith(("ss", "x", "ch", "sh")):
-        return noun + "es"
-    if noun.endswith("s") or noun in _UNCHANGED_PLURALS:
-        return noun
-    if noun.endswith(("lf", "ife")):
-        return noun.removesuffix("e")[:-1] + "ves"
-    return noun[:-1] + "ies" if re.search("[^aeiou]y$", noun) else noun + "s"
 
 
 def number_word(number: int, rng: random.Random) -> str:

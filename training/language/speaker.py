@@ -8,7 +8,7 @@ import numpy as np
 
 from training.language.attribute_clauses import AttributeClauses, ranked
 from training.language.facts import Facts
-from training.language.grammar import plural
+from refer_nodes.nn.text import plural
 from training.language.meaning import Clause, Mention
 from training.rooms.colors import CONFUSABLE
 from training.rooms.kinds import kinds, kinds_named

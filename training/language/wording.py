@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from refer_nodes.grounding.mentions import Role
-from training.language.grammar import ORDINALS, expand, number_word, phrases, plural
+from training.language.grammar import ORDINALS, expand, number_word, phrases
+from refer_nodes.nn.text import plural
 from training.language.meaning import Clause, Mention
 
 _FORM_WEIGHTS = {"adj": 9, "pp": 6, "has": 1.8, "verb": 0.5, "bare": 3, "says": 1.0, "of": 0.8, "split": 0.5}

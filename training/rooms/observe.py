@@ -9,7 +9,7 @@ import numpy as np
 
 from refer_nodes.geometry.boxes import Box, vector3
 from refer_nodes.scene import Pose2D, Scene, SceneObject
-from training.language.grammar import plural
+from refer_nodes.nn.text import plural
 from training.rooms.colors import as_measured, draw_light
 from training.rooms.kinds import kinds
 from training.rooms.room import Item, Room

@@ -1,0 +1,29 @@
+# `make demo` and `make test` each set up .venv from a fresh clone.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+# The demo and the tests never talk to other machines.
+export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
+
+.PHONY: install demo test lint
+
+install: $(INSTALLED)
+
+# With a ROS distribution sourced, its rclpy is used, and that needs the system's Python packages.
+$(INSTALLED): pyproject.toml setup.py CMakeLists.txt package.xml $(wildcard requirements/* msg/* srv/* launch/*.py config/*)
+	test -d .venv || $(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) .venv
+	$(BIN)/python -m pip install --upgrade pip
+	$(BIN)/python -m pip install --editable '.[training,dev]'
+	touch $@
+
+demo: $(INSTALLED)
+	$(BIN)/refer3d demo
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test: lint
+	$(BIN)/pytest

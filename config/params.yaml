@@ -1,0 +1,18 @@
+# Every node parameter that is no launch argument, at its default. Copy it, and pass it as params_file:=FILE.
+/**/mapper:
+  ros__parameters:
+    detector: facebook/detr-resnet-50
+    detector_size: 480
+    min_score: 0.6
+    max_range: 6.0
+    # ignored_labels: [person, cat, dog]
+    classes_folder: ""
+    maps_folder: ""
+/**/grounder:
+  ros__parameters:
+    weights: ""
+    glove: ""
+    goal_clearance: 0.35
+/**/captioner:
+  ros__parameters:
+    weights: ""

@@ -1,0 +1,36 @@
+"""Starts the mapper, the captioner and the grounder. `ros2 launch refer_nodes robot.launch.py -s` lists the arguments."""
+
+from pathlib import Path
+
+from ament_index_python.packages import get_package_share_directory
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from refer_nodes.ros.graph import ARGUMENTS, robot_graph
+
+
+def nodes(context: LaunchContext) -> list[Node]:
+    given = {name: context.launch_configurations[name] for name in ARGUMENTS}
+    return [
+        Node(
+            package=node.package,
+            executable=node.executable,
+            name=node.executable,
+            namespace=node.namespace,
+            arguments=list(node.arguments),
+            parameters=[
+                *([node.params_file] if node.params_file else []),
+                {name: ParameterValue(value, value_type=type(value)) for name, value in node.parameters.items()},
+            ],
+            output="screen",
+            on_exit=Shutdown() if node.essential else None,
+        )
+        for node in robot_graph(given, Path(get_package_share_directory("refer_nodes")))
+    ]
+
+
+def generate_launch_description() -> LaunchDescription:
+    arguments = [DeclareLaunchArgument(name, default_value=default, description=text) for name, (default, text) in ARGUMENTS.items()]
+    return LaunchDescription([*arguments, OpaqueFunction(function=nodes)])

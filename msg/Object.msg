@@ -1,0 +1,15 @@
+# One object of the map.
+string id
+string label
+# In `objects`, the belief that it is real. In `grounding`, the probability that it is the one meant.
+float64 score
+Box3D box
+
+# All that follows is optional.
+# Its colour, if `color.a` is above 0.
+std_msgs/ColorRGBA color
+# Every label that it was given, and each one's share of the evidence.
+string[] labels
+float64[] label_shares
+# Its surface, in the frame of the enclosing message.
+sensor_msgs/PointCloud2 cloud

@@ -1,0 +1,101 @@
+"""The Python API.
+
+>>> refer = Refer()
+>>> scene = refer.map("my_bag")
+>>> refer.ground(scene, "the plant next to the sofa").best.box
+>>> [caption.text for caption in refer.caption(scene)]
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tqdm import tqdm
+
+from refer_nodes.errors import InputError
+from refer_nodes.frame import Capture, Frame, Keyframe
+from refer_nodes.geometry.camera import Camera
+from refer_nodes.grounding.answer import Answer
+from refer_nodes.inputs import InputOptions, open_input
+from refer_nodes.mapping.keyframes import KeyframeGate
+from refer_nodes.mapping.storage import save_map
+from refer_nodes.perception.config import PerceptionConfig
+from refer_nodes.scene import Scene, SceneObject
+from refer_nodes.sources.topics import CameraTopics
+
+if TYPE_CHECKING:
+    from refer_nodes.captioning.captioner import Caption, Captioner
+    from refer_nodes.grounding.grounder import Grounder
+    from refer_nodes.mapping.mapper import Mapper
+
+__all__ = [
+    "Answer", "Camera", "CameraTopics", "Frame", "InputError", "InputOptions", "PerceptionConfig", "Refer", "Scene",
+    "SceneObject", "save_map",
+]  # fmt: skip
+
+Input = str | Path | Iterable[Frame]
+
+
+class Refer:
+    """Each model loads when it is first needed. Bad input raises `InputError`."""
+
+    def __init__(
+        self,
+        device: str = "auto",
+        perception: PerceptionConfig | None = None,
+        options: InputOptions | None = None,
+        grounder_weights: str | Path | None = None,
+        captioner_weights: str | Path | None = None,
+        glove: str | Path | None = None,
+        progress: bool = False,
+    ) -> None:
+        self._device, self._perception, self._options = device, perception, options or InputOptions()
+        self._grounder_weights, self._captioner_weights, self._glove = grounder_weights, captioner_weights, glove
+        self._progress = progress
+
+    @cached_property
+    def mapper(self) -> Mapper:
+        from refer_nodes.mapping.mapper import Mapper
+
+        return Mapper(self._perception, self._device, self._options.map_frame)
+
+    @cached_property
+    def grounder(self) -> Grounder:
+        from refer_nodes.grounding.grounder import Grounder
+
+        return Grounder(self._grounder_weights, self._device, self._glove)
+
+    @cached_property
+    def captioner(self) -> Captioner:
+        from refer_nodes.captioning.captioner import Captioner
+
+        return Captioner(self._captioner_weights, self._device)
+
+    def map(self, source: Input, on_keyframe: Callable[[Keyframe], None] | None = None) -> Scene:
+        """`source` is the path of any input that `refer3d` takes, or Frames of your own."""
+        if isinstance(source, str | Path):
+            opened = open_input(Path(source).expanduser(), self._options)
+            if isinstance(opened, Scene):
+                return opened
+            captures: Iterable[Capture] = opened
+        else:
+            captures = map(Capture.of, source)
+        self.mapper.reset()
+        gate = KeyframeGate()
+        for capture in tqdm(captures, "Mapping", unit=" frames", disable=not self._progress, mininterval=1.0, leave=False):
+            if gate.admits(capture):
+                keyframe = self.mapper.add(capture)
+                if on_keyframe:
+                    on_keyframe(keyframe)
+        return self.mapper.scene()
+
+    def ground(self, source: Scene | Input, text: str) -> Answer:
+        return self.grounder.ground(source if isinstance(source, Scene) else self.map(source), text)
+
+    def caption(self, source: Scene | Input) -> list[Caption]:
+        """A Scene is captioned from its map alone; frames also show the captioner each object."""
+        self.captioner.retain(Scene())
+        return self.captioner.caption(source if isinstance(source, Scene) else self.map(source, self.captioner.observe))

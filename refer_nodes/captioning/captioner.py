@@ -1,0 +1,112 @@
+"""Captioning a Scene with trained RGBD2Cap weights."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.spatial import KDTree
+
+from refer_nodes.captioning.backbone import FusionBackbone, view_features
+from refer_nodes.captioning.beam import beam_search
+from refer_nodes.captioning.config import CaptionerConfig
+from refer_nodes.captioning.inputs import Sighting, caption_input
+from refer_nodes.captioning.network import RGBD2Cap
+from refer_nodes.frame import Keyframe
+from refer_nodes.geometry.layout import Layout
+from refer_nodes.geometry.relations import spatial_relations
+from refer_nodes.nn.devices import resolve_device
+from refer_nodes.nn.text import EncodedWords
+from refer_nodes.nn.weights import load_weights
+from refer_nodes.scene import ObjectId, Scene, SceneObject
+
+_CHUNK = 200  # objects compared pairwise at once
+_BETTER_VIEW = 1.3  # times larger in the image
+
+
+@dataclass(frozen=True)
+class Caption:
+    object: SceneObject
+    text: str
+    confidence: float  # the geometric mean of its words' probabilities
+
+    def to_json(self) -> dict[str, Any]:
+        return self.object.to_json() | {"caption": self.text}
+
+
+class Captioner:
+    """Remembers each object's best view. An object that was never in a frame is captioned from the map alone."""
+
+    def __init__(self, weights: str | Path | None = None, device: str = "auto") -> None:
+        self.device = resolve_device(device)
+        header, state = load_weights(weights, "captioner")
+        self.config = CaptionerConfig(**header["config"])
+        self.network = RGBD2Cap(self.config)
+        self.network.load_state_dict(state)
+        self.network.to(self.device).eval()
+        self._vectors = EncodedWords(self.config.text_encoder)
+        self._sightings: dict[ObjectId, Sighting] = {}
+        self._areas: dict[ObjectId, float] = {}
+
+    @cached_property
+    def backbone(self) -> FusionBackbone:
+        return FusionBackbone.pretrained(self.config.backbone).to(self.device)
+
+    def observe(self, keyframe: Keyframe) -> None:
+        areas = {identity: (right - left) * (bottom - top) for identity, (left, top, right, bottom) in keyframe.regions.items()}
+        better = [identity for identity, area in areas.items() if area > _BETTER_VIEW * self._areas.get(identity, 0.0)]
+        if better:
+            whole, regions = view_features(self.backbone, keyframe.frame, [keyframe.regions[identity] for identity in better], self.config)
+            for identity, region in zip(better, regions, strict=True):
+                self._sightings[identity], self._areas[identity] = Sighting(whole, region), areas[identity]
+
+    def retain(self, scene: Scene) -> None:
+        """Forgets the views of objects that are not in the scene."""
+        for identity in self._sightings.keys() - {item.id for item in scene.objects}:
+            del self._sightings[identity], self._areas[identity]
+
+    def caption(self, scene: Scene, ids: Sequence[ObjectId] | None = None) -> list[Caption]:
+        """In the scene's order: for `ids`, or for everything but floor, walls and ceiling."""
+        chosen = None if ids is None else set(ids)
+        wanted = [index for index, item in enumerate(scene.objects) if not item.is_structure and (chosen is None or item.id in chosen)]
+        if len(scene.objects) <= _CHUNK:
+            return self._caption(scene, wanted) if wanted else []
+        # A large map is captioned in compact patches, each with the objects round it.
+        centers = np.array([item.box.center for item in scene.objects])
+        tree, captions, waiting = KDTree(centers), {}, dict.fromkeys(wanted)
+        while waiting:
+            seed = next(iter(waiting))
+            around = list(dict.fromkeys([seed, *tree.query(centers[seed], _CHUNK)[1].tolist()]))
+            subjects = [place for place, index in enumerate(around[: _CHUNK // 2]) if index in waiting]
+            patch = replace(scene, objects=tuple(scene.objects[index] for index in around))
+            captions |= {caption.object.id: caption for caption in self._caption(patch, subjects)}
+            for place in subjects:
+                del waiting[around[place]]
+        return [captions[identity] for index in wanted if (identity := scene.objects[index].id) in captions]
+
+    @torch.inference_mode()
+    def _caption(self, scene: Scene, subjects: list[int]) -> list[Caption]:
+        layout = Layout([item.box for item in scene.objects])
+        inputs, neighbours = caption_input(scene, layout, subjects, self._sightings, self._vectors, self.config)
+        beams = beam_search(self.network, self.network.encode(inputs.to(self.device)), self.config.beams)
+        relations, vocabulary = spatial_relations(layout), self.network.vocabulary
+        captions = []
+        for subject, around, beam in zip(subjects, neighbours, beams, strict=True):
+            candidates = []
+            for tokens, score in beam:
+                claims = vocabulary.claims(tokens)
+                borne_out = all(claim.relation and relations[claim.relation][subject, around[claim.neighbour]] for claim in claims)
+                said = tokens
+                if not borne_out or len({claim.neighbour for claim in claims}) < len(claims):
+                    said = tokens[: tokens.index(vocabulary.first_pointer + claims[0].neighbour)]  # the first sentence alone
+                if vocabulary.is_well_formed(said):
+                    candidates.append((len(vocabulary.claims(said)) > 0, math.exp(score / (len(tokens) + 1)), said))
+            if candidates:
+                _, confidence, said = max(candidates)
+                item = scene.objects[subject]
+                captions.append(Caption(item, vocabulary.text(said, item.label, [scene.objects[index].label for index in around]), confidence))
+        return captions

@@ -1,0 +1,1 @@
+"""The `refer3d` command."""

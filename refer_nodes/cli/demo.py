@@ -1,0 +1,43 @@
+"""`refer3d demo`: the real nodes, over DDS, on a bundled recording."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from refer_nodes.cli.live import stop_on_signals
+from refer_nodes.cli.printing import emit_answer
+from refer_nodes.errors import InputError
+
+RECORDING = Path(__file__).parent.parent / "demo" / "room.mcap"
+QUESTIONS = (
+    "the plant next to the sofa",
+    "the chair farthest from the couch",
+    "where is the red seat?",
+    "the bathtub",
+)
+_START_TIMEOUT = 1800.0  # the first run downloads 300 MB of models
+_TIMEOUT = 30.0
+
+
+def demo_command(args: argparse.Namespace) -> int:
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    from refer_nodes import srv
+    from refer_nodes.ros.client import connect
+    from refer_nodes.ros.processes import running
+
+    print("This recording is rendered, from CC0 furniture models; no camera took it.", flush=True)
+    print("Starting the nodes. The first run downloads about 300 MB of pretrained models.", file=sys.stderr)
+    stop_on_signals()
+    namespace = f"demo_{os.getpid()}"  # apart from any robot's nodes on this machine
+    with running({"bag": str(RECORDING), "namespace": namespace}) as graph, connect(namespace) as client:
+        if not client.wait_for_replay(_START_TIMEOUT, graph.check):
+            raise InputError("the recording was not played to its end")
+        room = client.call(srv.Describe, "describe", _START_TIMEOUT)
+        print(f"\n{room.text}", *(f"  {caption.object.label} {caption.object.id}: {caption.text}" for caption in room.captions), "", sep="\n")
+        answers = [client.ask(question, _TIMEOUT) for question in QUESTIONS]
+        for answer in answers:
+            emit_answer(answer, as_json=False)
+        client.draw(args.png, answers[0])
+    print(f"\nThe picture is {args.png}")
+    return 0

@@ -1,0 +1,111 @@
+"""The commands that need no ROS: map, ground, caption and teach."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from refer_nodes.api import Refer
+from refer_nodes.cli.printing import emit, emit_answer, object_line
+from refer_nodes.errors import InputError
+from refer_nodes.frame import Keyframe
+from refer_nodes.grounding.answer import Answer
+from refer_nodes.grounding.query import query_words
+from refer_nodes.inputs import InputOptions
+from refer_nodes.mapping.storage import is_saved_map, save_map
+from refer_nodes.perception.config import PerceptionConfig
+from refer_nodes.scene import ObjectId, Scene
+from refer_nodes.sources.topics import named_topics
+
+
+def _refer(args: argparse.Namespace, **weights: Path | None) -> Refer:
+    if args.depth_scale is not None and not 0 < args.depth_scale < 1e9:
+        raise InputError(f"--depth-scale is the depth units in a metre, such as 1000, not {args.depth_scale:g}")
+    perception = PerceptionConfig(classes_folder=args.classes_folder)
+    options = InputOptions(named_topics(lambda name, _: getattr(args, name), ""), args.map_frame, args.depth_scale)
+    return Refer(args.device, replace(perception, detector=args.detector or perception.detector), options, progress=True, **weights)
+
+
+class _BestViews:
+    """Keeps, for a picture, the keyframe in which each object was largest."""
+
+    def __init__(self, wanted: bool) -> None:
+        self._wanted = wanted
+        self.of: dict[ObjectId | None, tuple[float, Keyframe]] = {}
+
+    def __call__(self, keyframe: Keyframe) -> None:
+        if self._wanted:
+            areas = {identity: (right - left) * (bottom - top) for identity, (left, top, right, bottom) in keyframe.regions.items()}
+            for identity, area in [*areas.items(), (None, sum(area**0.5 for area in areas.values()))]:
+                if area >= self.of.get(identity, (0.0,))[0]:
+                    self.of[identity] = area, keyframe
+
+    def draw(self, path: Path | None, scene: Scene, captions: dict[ObjectId, str], answer: Answer | None = None) -> None:
+        if path:
+            from refer_nodes.viz.frame_picture import draw_frame
+            from refer_nodes.viz.map_picture import draw_result
+
+            found = answer.best.id if answer and answer.best else None
+            view = self.of.get(found) or self.of.get(None)
+            draw_result(path, scene, captions, answer, draw_frame(view[1], scene, captions, found) if view else None)
+
+
+def map_command(args: argparse.Namespace) -> int:
+    if args.output.exists() and not (args.output.is_file() and (is_saved_map(args.output) or not args.output.stat().st_size)):
+        raise InputError(f"{args.output} is there already and is no map: choose another name")
+    views = _BestViews(bool(args.png))
+    scene = _refer(args).map(args.input, views)
+    save_map(scene, args.output)
+    for item in scene.things:
+        emit(item.to_json(), object_line(item), args.json)
+    views.draw(args.png, scene, {})
+    return 0
+
+
+def ground_command(args: argparse.Namespace) -> int:
+    refer = _refer(args, grounder_weights=args.weights, glove=args.glove)
+    if args.batch:
+        from refer_nodes.cli.batch import answer_batch
+
+        if args.input or args.png:
+            raise InputError("--batch takes its scenes from the file, and draws nothing: leave out INPUT and --png")
+        answer_batch(refer, args.batch, args.json)
+        return 0
+    if args.input is None:
+        raise InputError("give INPUT and TEXT, or --batch FILE")
+    query_words(args.text)  # refuse a bad description before the long work
+    views = _BestViews(bool(args.png))
+    scene = refer.map(args.input, views)
+    answer = refer.ground(scene, args.text)
+    status = emit_answer(answer, args.json)
+    if args.png:
+        captions = refer.captioner.caption(scene, [match.id for match in answer.matches])
+        views.draw(args.png, scene, {caption.object.id: caption.text for caption in captions}, answer)
+    return status
+
+
+def caption_command(args: argparse.Namespace) -> int:
+    refer, views = _refer(args, captioner_weights=args.weights), _BestViews(bool(args.png))
+
+    def observe(keyframe: Keyframe) -> None:
+        views(keyframe)
+        refer.captioner.observe(keyframe)
+
+    scene = refer.map(args.input, observe)
+    captions = refer.captioner.caption(scene)
+    for caption in captions:
+        emit(caption.to_json(), f"{caption.object.label} {caption.object.id}: {caption.text}", args.json)
+    views.draw(args.png, scene, {caption.object.id: caption.text for caption in captions})
+    return 0
+
+
+def teach_command(args: argparse.Namespace) -> int:
+    from refer_nodes.perception.taught import TaughtClasses
+    from refer_nodes.sources.folders import read_color
+
+    try:
+        examples = [read_color(path) for path in args.images]
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
+    path = TaughtClasses(args.classes_folder, args.device).teach(args.name, examples)
+    emit({}, f"Taught {args.name!r}. It is kept in {path}; delete that file to forget it.", as_json=False)
+    return 0

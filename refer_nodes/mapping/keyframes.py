@@ -1,0 +1,36 @@
+"""Choosing which frames are worth the detector's time."""
+
+import math
+
+from refer_nodes.frame import Capture
+from refer_nodes.geometry.transforms import separation
+
+_MIN_INTERVAL = 0.5  # seconds
+_IDLE_INTERVAL = 3.0  # a still camera keeps looking, to notice changes
+_NEW_DISTANCE = 0.25
+_NEW_ANGLE = math.radians(10)
+
+
+class KeyframeGate:
+    def __init__(self) -> None:
+        self._last: Capture | None = None
+
+    def admits(self, capture: Capture) -> bool:
+        """Whether the capture is far enough from the last one admitted, in time or in pose."""
+        if self._last is not None and not self._is_new(capture, self._last):
+            return False
+        self._last = capture
+        return True
+
+    @staticmethod
+    def _is_new(capture: Capture, last: Capture) -> bool:
+        elapsed = capture.stamp - last.stamp
+        if not 0 <= elapsed < _IDLE_INTERVAL:
+            return True
+        # Frames with no stamps at all are judged by their poses alone.
+        if elapsed < _MIN_INTERVAL and capture.stamp:
+            return False
+        if capture.map_from_sensor is None or last.map_from_sensor is None:
+            return True
+        distance, angle = separation(capture.map_from_sensor, last.map_from_sensor)
+        return distance > _NEW_DISTANCE or angle > _NEW_ANGLE

@@ -1,0 +1,1 @@
+"""The nodes. Nothing outside this package imports rclpy."""

@@ -1,0 +1,83 @@
+"""The `captioner` node: the map and its keyframes in; captions and a captioned image out."""
+
+import torch
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from refer_nodes import msg, srv
+from refer_nodes.captioning.account import account_of_room
+from refer_nodes.captioning.captioner import Caption, Captioner
+from refer_nodes.frame import Keyframe
+from refer_nodes.ros import conversions
+from refer_nodes.ros.base import ReferNode, latched, spin
+from refer_nodes.ros.markers import MarkerPublisher, text_marker
+from refer_nodes.scene import Scene
+from refer_nodes.viz.frame_picture import draw_frame
+
+_WHITE = (255, 255, 255)
+_PERIOD = 1.0  # seconds; a map and its keyframe arrive apart, and are captioned together
+
+
+class CaptionerNode(ReferNode):
+    def __init__(self) -> None:
+        super().__init__("captioner")
+        torch.set_num_threads(1)  # the mapper needs the cores
+        self._captioner = Captioner(self.parameter("weights", "", "RGBD2Cap weights; empty for the shipped ones"), self.device())
+        self._captioner.backbone  # noqa: B018 (loaded now, not at the first frame)
+        self._scene, self._captions = Scene(), list[Caption]()
+        self._objects: msg.ObjectArray | None = None
+        self._header = Header()
+        self._keyframe: tuple[Keyframe, Header] | None = None
+        self._stale = False
+
+        self._publisher = self.create_publisher(msg.CaptionArray, "captions", latched())
+        self._image = self.create_publisher(Image, "image", latched())
+        self._markers = MarkerPublisher(self)
+        self.create_subscription(msg.ObjectArray, "objects", lambda message: setattr(self, "_objects", message), latched())
+        self.create_subscription(msg.Keyframe, "keyframe", self._observe, latched(5))
+        self.create_timer(_PERIOD, self._update, clock=self.steady_clock)
+        self.create_service(srv.Describe, "describe", self._describe)
+
+    def _observe(self, message: msg.Keyframe) -> None:
+        with self.dropping_bad("a keyframe"):
+            keyframe = conversions.keyframe_from(message)
+            self._captioner.observe(keyframe)
+            self._keyframe, self._stale = (keyframe, message.header), True
+
+    def _update(self) -> None:
+        if self._objects is not None:
+            objects, self._objects = self._objects, None
+            with self.dropping_bad("a map"):
+                self._scene, self._header, self._stale = conversions.scene_from(objects), objects.header, True
+                self._captioner.retain(self._scene)
+        if not self._stale or not self._header.frame_id:
+            return
+        self._stale = False
+        self._captions = self._captioner.caption(self._scene)
+        self._publisher.publish(msg.CaptionArray(header=self._header, captions=[self._message(caption) for caption in self._captions]))
+        markers = [(caption.object.id, text_marker("captions", caption.object, caption.text, _WHITE, 0.22, 0.06)) for caption in self._captions]
+        self._markers.show(markers, self._scene.frame_id)
+        if self._keyframe:
+            picture = draw_frame(self._keyframe[0], self._scene, {caption.object.id: caption.text for caption in self._captions})
+            self._image.publish(conversions.image_message(picture, self._keyframe[1]))
+
+    def _message(self, caption: Caption) -> msg.Caption:
+        message = msg.Caption(text=caption.text, confidence=float(caption.confidence), object=conversions.object_message(caption.object))
+        if self._keyframe and (box := self._keyframe[0].regions.get(caption.object.id)):
+            message.in_view, message.region = True, conversions.region_message(caption.object.id, box)
+        return message
+
+    def _describe(self, request: srv.Describe.Request, response: srv.Describe.Response) -> srv.Describe.Response:
+        self._update()
+        captions = [caption for caption in self._captions if request.id in ("", str(caption.object.id))]
+        response.captions = [self._message(caption) for caption in captions]
+        response.success = bool(captions) or not request.id
+        if not request.id:
+            response.text = account_of_room(self._scene)
+        else:
+            response.text = captions[0].text if captions else f"there is no object {request.id[:100]!r}"
+        return response
+
+
+def main() -> int:
+    return spin(CaptionerNode)

@@ -1,0 +1,100 @@
+"""Talking to the running nodes."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+
+from sensor_msgs.msg import Image, PointCloud2
+from std_msgs.msg import Bool
+
+from refer_nodes import msg, srv
+from refer_nodes.errors import InputError
+from refer_nodes.grounding.answer import Answer
+from refer_nodes.ros.base import latched
+from refer_nodes.ros.conversions import answer_from, cloud_from, object_id, scene_from
+from refer_nodes.ros.graph import node_namespace
+from refer_nodes.scene import Scene
+from refer_nodes.sources.decoding import Decoder
+
+_QUIET = 4.0  # seconds
+
+
+class Client:
+    def __init__(self, context: rclpy.Context, namespace: str) -> None:
+        self.node = rclpy.create_node(f"client_{os.getpid()}", namespace=node_namespace(namespace), context=context)
+        self._executor = SingleThreadedExecutor(context=context)
+        self._executor.add_node(self.node)
+
+    def wait(self, done: Callable[[], Any], timeout: float) -> bool:
+        deadline = time.monotonic() + timeout
+        while not done() and time.monotonic() < deadline:
+            self._executor.spin_once(timeout_sec=0.05)
+        return bool(done())
+
+    def collect(self, kind: Any, topic: str, qos: Any = None) -> list[Any]:
+        """A list that fills with the topic's messages while this client waits."""
+        received: list[Any] = []
+        self.node.create_subscription(kind, topic, lambda message: received.append(message), qos or latched(10))
+        return received
+
+    def call(self, kind: Any, service: str, timeout: float, **request: Any) -> Any:
+        client = self.node.create_client(kind, service)
+        try:
+            if not self.wait(client.service_is_ready, timeout):
+                name = f"{self.node.get_namespace()}/{service}"
+                raise InputError(f"nothing serves {name} after {timeout:g} s: start the nodes, with the same namespace and ROS_DOMAIN_ID")
+            future = client.call_async(kind.Request(**request))
+            if not self.wait(future.done, timeout):
+                raise InputError(f"{service} gave no answer in {timeout:g} s")
+            return future.result()
+        finally:
+            self.node.destroy_client(client)
+
+    def ask(self, text: str, timeout: float) -> Answer:
+        return answer_from(self.call(srv.Ground, "ground", timeout, text=text).answer)
+
+    def wait_for_replay(self, timeout: float, check: Callable[[], None]) -> bool:
+        """Until the player has ended and the mapper has gone quiet. `check` raises if waiting is pointless."""
+        finished, maps = self.collect(Bool, "bag_finished"), self.collect(msg.ObjectArray, "objects", latched())
+
+        def played() -> bool:
+            check()
+            return bool(finished and maps)
+
+        if not self.wait(played, timeout):
+            return False
+        deadline = time.monotonic() + timeout
+        while self.wait(lambda: maps, _QUIET) and time.monotonic() < deadline:
+            maps.clear()
+        return True
+
+    def draw(self, path: Path, answer: Answer) -> None:
+        """What the nodes last published, as RViz would show it."""
+        from refer_nodes.viz.map_picture import draw_result
+
+        topics = {"objects": msg.ObjectArray, "cloud": PointCloud2, "captions": msg.CaptionArray, "image": Image}
+        maps, clouds, captions, images = inboxes = [self.collect(kind, topic) for topic, kind in topics.items()]
+        self.wait(lambda: all(inboxes), _QUIET)
+        scene = replace(scene_from(maps[-1]) if maps else Scene(), cloud=cloud_from(clouds[-1]) if clouds else None)
+        texts = {object_id(caption.object.id): caption.text for message in captions[-1:] for caption in message.captions}
+        wanted = {match.id: texts[match.id] for match in answer.matches if match.id in texts}
+        draw_result(path, scene, wanted, answer, Decoder().color(images[-1]) if images else None)
+
+
+@contextlib.contextmanager
+def connect(namespace: str = "") -> Iterator[Client]:
+    context = rclpy.Context()
+    context.init(args=[])
+    client = Client(context, namespace)
+    try:
+        yield client
+    finally:
+        client.node.destroy_node()
+        context.try_shutdown()

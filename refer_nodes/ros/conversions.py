@@ -1,0 +1,154 @@
+"""The core's types as our messages, and back. Every number is cast: rclpy corrupts ints and NumPy scalars in float fields."""
+
+import array
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
+from pydantic import ValidationError
+from sensor_msgs.msg import CompressedImage, Image, PointCloud2, PointField
+from std_msgs.msg import ColorRGBA, Header
+
+from refer_nodes import msg
+from refer_nodes.errors import InputError
+from refer_nodes.frame import Box2D, Frame, Keyframe
+from refer_nodes.geometry.camera import Camera
+from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.grounding.answer import Answer
+from refer_nodes.scene import ObjectId, Pose2D, Scene, SceneObject
+from refer_nodes.sources.decoding import Decoder
+from refer_nodes.sources.object_list import ListedObject, first_problem
+
+_DECODER = Decoder()
+
+
+def _bytes(values: np.ndarray) -> "array.array[int]":
+    """rclpy takes this whole; any other sequence it checks byte by byte."""
+    return array.array("B", values.tobytes())
+
+
+def point(position: Iterable[float]) -> Point:
+    x, y, z = map(float, position)
+    return Point(x=x, y=y, z=z)
+
+
+def pose(position: Iterable[float], yaw: float) -> Pose:
+    return Pose(position=point(position), orientation=Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2)))
+
+
+def _yaw(turn: Quaternion) -> float:
+    return math.atan2(2 * (turn.w * turn.z + turn.x * turn.y), turn.w**2 + turn.x**2 - turn.y**2 - turn.z**2)
+
+
+def rgba(color: Iterable[float], alpha: float = 1.0) -> ColorRGBA:
+    red, green, blue = (float(channel) / 255 for channel in color)
+    return ColorRGBA(r=red, g=green, b=blue, a=alpha)
+
+
+def object_id(text: str) -> ObjectId:
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 19 and str(int(text)) == text else text
+
+
+def cloud_message(cloud: Cloud, header: Header) -> PointCloud2:
+    rows = np.zeros((len(cloud), 4), "<f4")
+    rows[:, :3] = cloud.points
+    rows.view(np.uint8)[:, 12:15] = cloud.colors_or_gray[:, ::-1]
+    fields = [PointField(name=name, offset=4 * place, datatype=PointField.FLOAT32, count=1) for place, name in enumerate(("x", "y", "z", "rgb"))]
+    return PointCloud2(header=header, height=1, width=len(rows), fields=fields, point_step=16, row_step=16 * len(rows), data=_bytes(rows), is_dense=True)
+
+
+def cloud_from(message: PointCloud2) -> Cloud | None:
+    if not message.width * message.height:
+        return None
+    cloud = _DECODER.cloud(message)
+    return cloud[np.isfinite(cloud.points).all(axis=1)]
+
+
+def image_message(color: np.ndarray, header: Header) -> Image:
+    height, width = color.shape[:2]
+    return Image(header=header, height=height, width=width, encoding="rgb8", step=3 * width, data=_bytes(color))
+
+
+def object_message(item: SceneObject, cloud_header: Header | None = None) -> msg.Object:
+    """With its points, if `cloud_header` is given."""
+    x, y, z = map(float, item.box.size)
+    return msg.Object(
+        id=str(item.id),
+        label=item.label,
+        score=float(item.score),
+        box=msg.Box3D(center=pose(item.box.center, item.box.yaw), size=Vector3(x=x, y=y, z=z)),
+        color=ColorRGBA() if item.color is None else rgba(item.color),
+        labels=list(item.label_evidence),
+        label_shares=[float(share) for share in item.label_evidence.values()],
+        cloud=PointCloud2() if item.cloud is None or cloud_header is None else cloud_message(item.cloud, cloud_header),
+    )
+
+
+def object_from(message: msg.Object) -> SceneObject:
+    position, size, color = message.box.center.position, message.box.size, message.color
+    try:
+        listed = ListedObject(
+            id=object_id(message.id),
+            label=message.label,
+            center=(position.x, position.y, position.z),
+            size=(size.x, size.y, size.z),
+            yaw=_yaw(message.box.center.orientation),
+            color=(255 * color.r, 255 * color.g, 255 * color.b) if color.a > 0 else None,
+            score=message.score or None,  # another detector may leave it unset
+        )
+    except ValidationError as error:
+        raise InputError(f"object {message.id!r}: {first_problem(error)}") from error
+    evidence = {label: share for label, share in zip(message.labels, message.label_shares, strict=False) if 0 < share <= 1}
+    return replace(listed.to_object(), cloud=cloud_from(message.cloud), label_evidence=evidence)
+
+
+def scene_message(scene: Scene, header: Header) -> msg.ObjectArray:
+    robot = scene.robot
+    viewpoint = pose((robot.x, robot.y, 0.0), robot.yaw) if robot else Pose()
+    objects = [object_message(item, header) for item in scene.objects]
+    return msg.ObjectArray(header=header, objects=objects, has_viewpoint=robot is not None, viewpoint=viewpoint)
+
+
+def scene_from(message: msg.ObjectArray) -> Scene:
+    stand = message.viewpoint
+    robot = Pose2D(stand.position.x, stand.position.y, _yaw(stand.orientation))
+    placed = message.has_viewpoint and math.isfinite(robot.x + robot.y + robot.yaw)
+    return Scene(tuple(map(object_from, message.objects)), frame_id=message.header.frame_id, robot=robot if placed else None)
+
+
+def region_message(identity: ObjectId, box: Box2D) -> msg.Region:
+    left, top, right, bottom = map(float, box)
+    return msg.Region(id=str(identity), left=left, top=top, right=right, bottom=bottom)
+
+
+def keyframe_message(keyframe: Keyframe, header: Header) -> msg.Keyframe:
+    frame, camera = keyframe.frame, keyframe.frame.camera
+    color = cv2.imencode(".jpg", cv2.cvtColor(frame.color, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 92])[1]
+    depth = cv2.imencode(".png", (frame.depth * 1000).round().clip(0, 65535).astype(np.uint16))[1]
+    return msg.Keyframe(
+        header=header,
+        color=CompressedImage(header=header, format="jpeg", data=_bytes(color)),
+        depth=CompressedImage(header=header, format="png", data=_bytes(depth)),
+        intrinsics=[float(value) for value in (camera.fx, camera.fy, camera.cx, camera.cy)],
+        regions=[region_message(identity, box) for identity, box in keyframe.regions.items()],
+    )
+
+
+def keyframe_from(message: msg.Keyframe) -> Keyframe:
+    color = _DECODER.color(message.color)
+    frame = Frame(color, _DECODER.depth(message.depth), Camera(color.shape[1], color.shape[0], *map(float, message.intrinsics)))
+    boxes = {object_id(region.id): (region.left, region.top, region.right, region.bottom) for region in message.regions}
+    return Keyframe(frame, {identity: box for identity, box in boxes.items() if box[0] < box[2] and box[1] < box[3]})
+
+
+def answer_message(answer: Answer, header: Header) -> msg.Grounding:
+    return msg.Grounding(header=header, text=answer.text, status=answer.status, matches=[object_message(match) for match in answer.matches])
+
+
+def answer_from(message: msg.Grounding) -> Answer:
+    if message.status == msg.Grounding.INVALID:
+        raise InputError(message.error)
+    return Answer(message.text, message.status, tuple(map(object_from, message.matches)))

@@ -1,0 +1,79 @@
+"""The one description of what `robot.launch.py` and `refer3d run` start. It imports no ROS."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from refer_nodes.errors import InputError
+
+ARGUMENTS = {
+    "color_topic": ("", "Colour images, raw or compressed; empty to find the topic"),
+    "depth_topic": ("", "Depth images; empty to find the topic"),
+    "camera_info_topic": ("", "The colour camera's info; empty to find the topic"),
+    "points_topic": ("", "An organised coloured cloud, in place of the three above"),
+    "map_frame": ("", "The fixed frame to build the map in; empty for 'map'"),
+    "device": ("", "auto, cpu, cuda or cuda:N; empty for auto"),
+    "params_file": ("", "A YAML file of node parameters"),
+    "namespace": ("", "The robot's namespace; everything is under <namespace>/refer"),
+    "use_sim_time": ("false", "Follow /clock"),
+    "rviz": ("false", "Start RViz"),
+    "bag": ("", "A recording to replay"),
+}
+_TOPICS = ("color_topic", "depth_topic", "camera_info_topic", "points_topic")
+RVIZ_CONFIG = "config/refer.rviz"  # in the package's share folder
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    package: str
+    executable: str
+    namespace: str
+    parameters: dict[str, str | bool] = field(default_factory=dict)  # these override the file's
+    params_file: str = ""
+    arguments: tuple[str, ...] = ()
+    essential: bool = True  # if it ends, all the others do
+
+
+def node_namespace(robot: str) -> str:
+    parts = [part for part in robot.split("/") if part]
+    if not all(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", part) for part in parts):
+        raise InputError(f"namespace {robot!r} may hold only letters, digits and underscores, and starts with no digit")
+    return "/".join(["", *parts, "refer"])
+
+
+def _flag(values: Mapping[str, str], name: str) -> bool:
+    if values[name].lower() not in ("true", "false", "1", "0"):
+        raise InputError(f"{name} is true or false, not {values[name]!r}")
+    return values[name].lower() in ("true", "1")
+
+
+def _existing(values: Mapping[str, str], name: str) -> str:
+    if not values[name]:
+        return ""
+    path = Path(values[name]).expanduser()
+    if not path.exists():
+        raise InputError(f"{name}: there is no {path}")
+    return str(path.resolve())
+
+
+def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
+    """`share` is the installed package's share folder."""
+    if unknown := given.keys() - ARGUMENTS.keys():
+        raise InputError(f"unknown argument {', '.join(sorted(unknown))}; there are {', '.join(ARGUMENTS)}")
+    values = {name: default for name, (default, _) in ARGUMENTS.items()} | dict(given)
+    namespace, params_file, bag = node_namespace(values["namespace"]), _existing(values, "params_file"), _existing(values, "bag")
+    clock: dict[str, str | bool] = {"use_sim_time": True} if _flag(values, "use_sim_time") else {}
+
+    def node(executable: str, *names: str, **more: str) -> NodeSpec:
+        # An argument left empty leaves the parameter to the file.
+        return NodeSpec("refer_nodes", executable, namespace, {**{name: values[name] for name in names if values[name]}, **more, **clock}, params_file)
+
+    # The player offers one camera's topics, so the mapper finds those by itself.
+    nodes = [node("mapper", "device", "map_frame", *(() if bag else _TOPICS)), node("captioner", "device"), node("grounder", "device")]
+    if bag:
+        nodes.append(node("player", *_TOPICS, bag=bag))
+    if _flag(values, "rviz"):
+        arguments = ("-d", str(share / RVIZ_CONFIG), "-f", values["map_frame"] or "map")
+        nodes.append(NodeSpec("rviz2", "rviz2", namespace, clock, arguments=arguments, essential=False))
+    return nodes

@@ -1,0 +1,83 @@
+"""The `grounder` node: descriptions in; boxes and a goal pose out."""
+
+from dataclasses import replace
+
+import torch
+from geometry_msgs.msg import PoseStamped
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import String
+
+from refer_nodes import msg, srv
+from refer_nodes.errors import InputError
+from refer_nodes.grounding.answer import Answer
+from refer_nodes.grounding.grounder import Grounder
+from refer_nodes.grounding.query import MAX_CHARACTERS
+from refer_nodes.mapping.goal import approach_pose
+from refer_nodes.nn.features import floor_height
+from refer_nodes.ros import conversions
+from refer_nodes.ros.base import ReferNode, latched, spin
+from refer_nodes.ros.markers import MarkerPublisher, box_marker, text_marker
+from refer_nodes.scene import Scene
+from refer_nodes.viz.style import FOUND, RIVAL
+
+
+class GrounderNode(ReferNode):
+    def __init__(self) -> None:
+        super().__init__("grounder")
+        torch.set_num_threads(1)  # its network is small, and the mapper needs the cores
+        self._clearance = self.parameter("goal_clearance", 0.35, "Metres kept free round the goal pose", (0.0, 2.0))
+        weights = self.parameter("weights", "", "InstanceRefer weights; empty for the shipped ones")
+        self._grounder = Grounder(weights, self.device(), self.parameter("glove", "", "The GloVe file of paper-preset weights"))
+        self._scene = Scene()
+        # Maps arrive far more often than queries, so they are decoded only when one comes.
+        self._objects: msg.ObjectArray | None = None
+        self._cloud: PointCloud2 | None = None
+
+        self._answers = self.create_publisher(msg.Grounding, "grounding", latched(10))
+        # Not latched: a navigator that starts later must not act on an old request.
+        self._goal = self.create_publisher(PoseStamped, "goal", 1)
+        self._markers = MarkerPublisher(self)
+        self.create_subscription(msg.ObjectArray, "objects", lambda message: setattr(self, "_objects", message), latched())
+        self.create_subscription(PointCloud2, "cloud", lambda message: setattr(self, "_cloud", message), latched())
+        self.create_subscription(String, "query", lambda message: self._answer(message.data), 100)
+        self.create_service(srv.Ground, "ground", lambda request, _: srv.Ground.Response(answer=self._answer(request.text)))
+
+    def _answer(self, text: str) -> msg.Grounding:
+        if self._objects is not None:
+            objects, self._objects = self._objects, None
+            with self.dropping_bad("a map"):
+                self._scene = conversions.scene_from(objects)
+        header = self.header(self._scene.frame_id)
+        try:
+            answer = self._grounder.ground(self._scene, text)
+        except InputError as error:
+            message = msg.Grounding(header=header, text=text[:MAX_CHARACTERS], status=msg.Grounding.INVALID, error=str(error))
+        else:
+            message = conversions.answer_message(answer, header)
+            self._highlight(answer)
+            if answer.status == "found":
+                self._send_goal(answer)
+        self._answers.publish(message)
+        return message
+
+    def _highlight(self, answer: Answer) -> None:
+        markers = [(rank, box_marker("answer", match, RIVAL if rank else FOUND, 0.04)) for rank, match in enumerate(answer.matches)]
+        if answer.best:
+            markers.append((-1, text_marker("answer", answer.best, answer.text, FOUND, 0.6, 0.16)))
+        self._markers.show(markers, self._scene.frame_id)
+
+    def _send_goal(self, answer: Answer) -> None:
+        assert answer.best
+        scene, cloud = self._scene, self._cloud
+        with self.dropping_bad("the goal"):
+            if cloud is not None and cloud.header.frame_id == scene.frame_id:
+                scene = replace(scene, cloud=conversions.cloud_from(cloud))
+            stand = approach_pose(scene, answer.best.box, self._clearance)
+            if stand is None:
+                raise InputError(f"no free floor has been seen near the {answer.best.label}")
+            position = (stand.x, stand.y, floor_height(scene.objects))
+            self._goal.publish(PoseStamped(header=self.header(scene.frame_id), pose=conversions.pose(position, stand.yaw)))
+
+
+def main() -> int:
+    return spin(GrounderNode)

@@ -1,0 +1,103 @@
+"""The map from above and to one side: its cloud, boxes, captions and the answer, as RViz shows them."""
+
+import io
+import math
+import textwrap
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from refer_nodes.files import write_atomically
+from refer_nodes.geometry.boxes import BOX_EDGES
+from refer_nodes.geometry.transforms import looking
+from refer_nodes.grounding.answer import Answer
+from refer_nodes.nn.features import floor_height
+from refer_nodes.scene import ObjectId, Scene
+from refer_nodes.viz.labels import Labeller
+from refer_nodes.viz.style import FOUND, RIVAL, label_color
+
+_WIDTH, _HEIGHT, _MARGIN = 1100, 800, 50
+_PAPER = (246, 246, 244)
+_CUTAWAY = 2.1  # metres above the floor; ceilings would hide the room
+_MOST_LABELS = 150
+
+
+class _Viewpoint:
+    """An orthographic view that fits the room, looking past its middle at what matters."""
+
+    def __init__(self, extent: np.ndarray, focus: np.ndarray | None) -> None:
+        toward = (0.6, 0.8) if focus is None else focus[:2] - extent[:, :2].mean(axis=0)
+        self._rotation = looking((0, 0, 0), math.atan2(toward[1], toward[0]), math.radians(52))[:3, :3]
+        low, high = (extent @ self._rotation)[:, :2].min(axis=0), (extent @ self._rotation)[:, :2].max(axis=0)
+        self.scale = float(min((np.array([_WIDTH, _HEIGHT]) - 2 * _MARGIN) / (high - low).clip(min=0.5)))
+        self._shift = np.array([*(np.array([_WIDTH, _HEIGHT]) / 2 - (low + high) / 2 * self.scale), 0])
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        """Pixel x and y, and depth."""
+        return points @ self._rotation * self.scale + self._shift
+
+
+def draw_map(scene: Scene, captions: Mapping[ObjectId, str], answer: Answer | None = None) -> np.ndarray:
+    """(H, W, 3) RGB. An object with no caption shows its label."""
+    things, cloud = scene.things, scene.cloud
+    marked = {match.id: FOUND if rank == 0 else RIVAL for rank, match in enumerate(answer.matches if answer else ())}
+    things += [item for item in scene.objects if item.is_structure and item.id in marked]
+    extent = np.concatenate([item.box.corners() for item in things] or [np.zeros((0, 3))])
+    if cloud is not None and len(cloud):
+        floor = floor_height(scene.objects) if scene.objects else cloud.points[:, 2].min()
+        cloud = cloud[cloud.points[:, 2] < floor + _CUTAWAY]
+        offsets = np.linalg.norm(cloud.points - cloud.points.mean(axis=0), axis=1) if len(cloud) else np.zeros(0)
+        extent = np.concatenate([extent, cloud.points[np.argsort(offsets)[: int(0.97 * len(cloud))]]])
+    focus = np.array(answer.best.box.center) if answer and answer.best else None
+    if focus is None and scene.robot and len(extent):
+        focus = 2 * extent.mean(axis=0) - (scene.robot.x, scene.robot.y, 0)
+    view = _Viewpoint(extent if len(extent) else np.zeros((1, 3)), focus)
+
+    image = Image.new("RGB", (_WIDTH, _HEIGHT), _PAPER)
+    draw = ImageDraw.Draw(image)
+    if cloud is not None:
+        dots, radius = view(cloud.points), max(1.0, 0.034 * view.scale)
+        # Lifted, so that boxes stand out against a dark room.
+        colors = (255 * (cloud.colors_or_gray / 255) ** 0.7).astype(int)
+        order = np.argsort(-dots[:, 2])
+        for (x, y, _), color in zip(dots[order].tolist(), colors[order].tolist(), strict=True):
+            draw.ellipse((x - radius, y - radius, x + radius, y + radius), tuple(color))
+
+    things.sort(key=lambda item: (item.id not in marked, item.id not in captions, -item.box.volume))
+    for item in reversed(things):
+        corners = view(item.box.corners())[:, :2]
+        for start, end in BOX_EDGES:
+            draw.line([*corners[start], *corners[end]], marked.get(item.id, label_color(item)), 5 if item.id in marked else 2)
+    labeller = Labeller(image, 14)
+    for item in things[:_MOST_LABELS]:
+        x, y, _ = view(np.array([*item.box.center[:2], item.box.top]))
+        labeller.add(captions.get(item.id, item.label), (x, y), marked.get(item.id, label_color(item)))
+    return np.asarray(image)
+
+
+def _compose(map_picture: np.ndarray, frame_picture: np.ndarray | None = None, title: str = "") -> Image.Image:
+    panels = [Image.fromarray(map_picture)]
+    if frame_picture is not None:
+        frame = Image.fromarray(frame_picture)
+        panels.insert(0, frame.resize((round(frame.width * _HEIGHT / frame.height), _HEIGHT), Image.Resampling.LANCZOS))
+    bar = 56 if title else 0
+    picture = Image.new("RGB", (sum(panel.width for panel in panels), _HEIGHT + bar), (28, 30, 36))
+    for index, panel in enumerate(panels):
+        picture.paste(panel, (index * panels[0].width, bar))
+    line = textwrap.shorten(title, picture.width // 14, placeholder=" ...")
+    ImageDraw.Draw(picture).text((18, 12), line, (255, 255, 255), ImageFont.load_default(28))
+    return picture
+
+
+def draw_result(
+    path: Path, scene: Scene, captions: Mapping[ObjectId, str], answer: Answer | None, frame_picture: np.ndarray | None
+) -> None:
+    """Writes a PNG of the map, beside a frame if there is one, under the question and its answer."""
+    title = ""
+    if answer:
+        title = f'"{answer.text}" - ' + (f"{answer.status}: {answer.best.label} {answer.best.id}" if answer.best else "not found")
+    encoded = io.BytesIO()
+    _compose(draw_map(scene, captions, answer), frame_picture, title).save(encoded, "PNG")
+    write_atomically(path, encoded.getvalue())

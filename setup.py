@@ -1,0 +1,75 @@
+"""The pip route: runs the CMake build that colcon would, and packages the messages that it generates."""
+
+import os
+import shutil
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+HERE = Path(__file__).resolve().parent
+ROS_IS_SOURCED = "ROS_DISTRO" in os.environ
+
+
+def requirements(name):
+    return [line for line in (HERE / "requirements" / name).read_text().splitlines() if line and line[0] != "#"]
+
+
+class BuildInterfaces(build_ext):
+    def run(self):
+        stage = Path(self.build_temp).resolve() / "stage"
+        projects = {"refer_nodes": HERE} | ({} if ROS_IS_SOURCED else {"tf2_msgs": HERE / "cmake" / "tf2_msgs"})
+        for name, source in projects.items():
+            self.build_project(source, stage.parent / name, stage)
+            skipped = ["__pycache__", "*.c"]
+            target = (HERE if self.editable_mode else Path(self.build_lib)) / name
+            # Our own __init__.py stays; the generated one is empty.
+            ours = (target / "__init__.py").read_bytes() if (target / "__init__.py").exists() else b""
+            shutil.copytree(stage / "python" / name, target, dirs_exist_ok=True, ignore=shutil.ignore_patterns(*skipped))
+            (target / "__init__.py").write_bytes(ours)
+        # Libraries, node executables, launch files and the ament index go under the environment's prefix.
+        files = [file for top in ("lib", "share") for file in (stage / top).rglob("*") if file.is_file()]
+        self.distribution.data_files += [(str(file.parent.relative_to(stage)), [str(file)]) for file in files]
+
+    def build_project(self, source, build, stage):
+        environment = dict(os.environ)
+        if ROS_IS_SOURCED:
+            # pip's build isolation hides the distribution's Python packages, the generators among them.
+            prefixes = [Path(prefix) for prefix in environment.get("AMENT_PREFIX_PATH", "").split(os.pathsep) if prefix]
+            environment["PYTHONPATH"] = os.pathsep.join(str(path) for prefix in prefixes for path in prefix.glob("**/lib/python3*/*-packages"))
+            environment.pop("PYTHONNOUSERSITE", None)
+        else:
+            prefix = str(Path(metadata.distribution("ros-ament-cmake").locate_file("")).parents[2])
+            environment["AMENT_PREFIX_PATH"] = environment["CMAKE_PREFIX_PATH"] = prefix
+        shutil.rmtree(build, ignore_errors=True)  # its cache names the last build's temporary environment
+        options = {
+            "BUILD_TESTING": "OFF",
+            "INSTALL_PYTHON": "OFF",
+            "PYTHON_INSTALL_DIR": "python",
+            "CMAKE_INSTALL_PREFIX": stage,
+            "Python3_EXECUTABLE": sys.executable,
+        }
+        definitions = [f"-D{name}={value}" for name, value in options.items()]
+        subprocess.run(["cmake", "-S", source, "-B", build, "-Wno-dev", *definitions], env=environment, check=True)
+        subprocess.run(["cmake", "--build", build, "-j", str(os.cpu_count()), "-t", "install"], env=environment, check=True)
+
+    def get_outputs(self):
+        return []
+
+    def get_output_mapping(self):
+        return {}
+
+
+ros_wheels = [] if ROS_IS_SOURCED else requirements("ros-wheels.txt")
+generators = [] if ROS_IS_SOURCED else requirements("ros-wheels-build.txt")
+setup(
+    install_requires=requirements("runtime.txt") + ros_wheels,
+    setup_requires=ros_wheels + generators + ([] if shutil.which("cmake") else ["cmake>=3.21,<4"]),
+    data_files=[("share/ament_index/resource_index/packages", ["resource/refer_nodes"])],
+    ext_modules=[Extension("refer_nodes._interfaces", [])],  # makes the wheel one for this platform
+    cmdclass={"build_ext": BuildInterfaces},
+    options={"editable_wheel": {"mode": "compat"}},  # a plain path entry, so that tf2_msgs is found too
+)

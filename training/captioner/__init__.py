@@ -1,0 +1,1 @@
+"""Training RGBD2Cap."""

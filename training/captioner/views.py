@@ -1,0 +1,49 @@
+"""The first stage of training: rooms are rendered and pass through the frozen backbone once."""
+
+import random
+from dataclasses import dataclass
+
+import numpy as np
+from tqdm import tqdm
+
+from refer_nodes.captioning.backbone import FusionBackbone, view_features
+from refer_nodes.captioning.config import CaptionerConfig
+from refer_nodes.captioning.inputs import Sighting
+from refer_nodes.geometry.boxes import Vector3, vector3
+from training.rendering.library import MeshLibrary
+from training.rendering.raycast import RayCaster, camera_with, random_viewpoint
+from training.rooms.furnish import furnished_room
+from training.rooms.room import Room
+
+_VIEWS = 5
+_MIN_PIXELS = 60
+
+
+@dataclass(frozen=True)
+class ViewedRoom:
+    room: Room
+    sightings: dict[int, Sighting]  # by index into the room's items
+    colors: dict[int, Vector3]  # as measured in the frames
+
+
+def view_rooms(count: int, library: MeshLibrary, config: CaptionerConfig, seed: str) -> list[ViewedRoom]:
+    backbone, rooms = FusionBackbone.pretrained(config.backbone), []
+    for number in tqdm(range(count), "Rendering rooms"):
+        rng = random.Random(f"{seed} {number}")
+        room = furnished_room(rng, allowed=library.can_draw)
+        caster, viewed = RayCaster(room, library, rng), ViewedRoom(room, {}, {})
+        best = np.full(len(room.items), _MIN_PIXELS)
+        for _ in range(_VIEWS):
+            camera = camera_with(config.image_size[1], config.image_size[0], rng.uniform(55, 85))
+            rendering = caster.render(camera, random_viewpoint(room, rng))
+            pixels = np.bincount(rendering.instances.ravel() + 1, minlength=len(best) + 1)[1:]
+            improved = np.flatnonzero(pixels > best).tolist()
+            best = np.maximum(best, pixels)
+            masks = [np.nonzero(rendering.instances == index) for index in improved]
+            boxes = [(float(columns.min()), float(rows.min()), columns.max() + 1.0, rows.max() + 1.0) for rows, columns in masks]
+            whole, regions = view_features(backbone, rendering.frame, boxes, config)
+            for index, mask, region in zip(improved, masks, regions, strict=True):
+                viewed.sightings[index] = Sighting(whole, region)
+                viewed.colors[index] = vector3(np.median(rendering.frame.color[mask], axis=0))
+        rooms.append(viewed)
+    return rooms

@@ -1,0 +1,107 @@
+"""`python -m training`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from refer_nodes.errors import InputError
+from refer_nodes.grounding.config import PRESETS
+from training.fit import Schedule
+from training.rendering.furniture import DEBIAN_FOLDER
+from training.rendering.library import MeshLibrary
+
+
+def _schedule(args: argparse.Namespace) -> Schedule:
+    return Schedule(args.steps, args.learning_rate, args.seed, args.device, args.workers)
+
+
+def _shapes(args: argparse.Namespace) -> None:
+    from training.grounder.shapes import train_shapes
+
+    train_shapes(MeshLibrary(args.furniture), _schedule(args), args.out).save(args.out / "bank.pt")
+    print(args.out / "bank.pt")
+
+
+def _grounder(args: argparse.Namespace) -> None:
+    from training.grounder.shapes import ShapeBank
+    from training.grounder.train import train_grounder
+
+    if not args.shapes.is_file():
+        raise InputError(f"there is no {args.shapes}: run `python -m training shapes` first")
+    bank = ShapeBank.load(args.shapes)
+    print(train_grounder(PRESETS[args.preset], _schedule(args), bank, args.out, args.glove, args.thor_layouts, args.start_from))
+
+
+def _captioner(args: argparse.Namespace) -> None:
+    from training.captioner.train import train_captioner
+
+    print(train_captioner(MeshLibrary(args.furniture), _schedule(args), args.rooms, args.out))
+
+
+def _evaluate_grounder(args: argparse.Namespace) -> None:
+    from training.grounder.evaluate import report
+
+    report(args.queries, args.weights, args.device, args.glove, args.rooms, args.disturb)
+
+
+def _evaluate_captioner(args: argparse.Namespace) -> None:
+    from training.captioner.evaluate import report
+
+    report(MeshLibrary(args.furniture, lambda model: model.held_out), args.weights, args.device, args.rooms)
+
+
+def _demo_recording(args: argparse.Namespace) -> None:
+    from training.demo_recording import write_demo
+
+    write_demo(MeshLibrary(args.furniture, lambda model: model.public_domain), args.out)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m training", description="Train and evaluate the models of refer_nodes.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: object, summary: str, steps: int = 0, learning_rate: float = 3e-3) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+        sub.set_defaults(run=run)
+        sub.add_argument("--device", default="auto", help="auto, cpu or cuda")
+        sub.add_argument("--furniture", type=Path, default=DEBIAN_FOLDER, help="folder of Sweet Home 3D libraries")
+        if steps:
+            sub.add_argument("--out", type=Path, default=Path("runs") / name, help="for logs, weights and the checkpoint that a rerun resumes from")
+            sub.add_argument("--steps", type=int, default=steps, help="batches to train on")
+            sub.add_argument("--learning-rate", type=float, default=learning_rate, help="at its peak")
+            sub.add_argument("--seed", type=int, default=0, help="of the data and the first weights")
+            sub.add_argument("--workers", type=int, default=0, help="processes that generate batches")
+        return sub
+
+    command("shapes", _shapes, "Train AP's sparse encoder, and cache its outputs for the grounder.", 1000, 4e-3)
+    grounder = command("grounder", _grounder, "Train InstanceRefer on generated rooms.", 6500)
+    grounder.add_argument("--preset", choices=PRESETS, default="robot", metavar="NAME", help=", ".join(PRESETS))
+    grounder.add_argument("--shapes", type=Path, default=Path("runs/shapes/bank.pt"), help="what the shapes command wrote")
+    grounder.add_argument("--thor-layouts", type=Path, help="folder of iTHOR layouts, to train on beside generated rooms")
+    grounder.add_argument("--start-from", type=Path, help="weights to continue from")
+    captioner = command("captioner", _captioner, "Render rooms, and train RGBD2Cap on them.", 1500)
+    captioner.add_argument("--rooms", type=int, default=150, help="rooms to render")
+
+    judge = command("evaluate-grounder", _evaluate_grounder, "Score a grounder on labelled descriptions of object lists.")
+    judge.add_argument("queries", type=Path, nargs="+", help='JSON lines of {"scene", "text", "target_id"}')
+    judge.add_argument("--rooms", choices=("all", "read", "unread"), default="all", help="see docs/results.md")
+    judge.add_argument("--disturb", choices=("none", "move", "relabel"), default="none", help="turn and shift each room, or swap a fifth of its labels")
+    reader = command("evaluate-captioner", _evaluate_captioner, "Judge captions of rendered rooms with held-out furniture.")
+    reader.add_argument("--rooms", type=int, default=20, help="rooms to render")
+    for sub in (grounder, judge):
+        sub.add_argument("--glove", type=Path, help="GloVe text file, for the paper presets")
+    for sub in (judge, reader):
+        sub.add_argument("--weights", type=Path, help="the shipped ones if not given")
+    demo = command("demo-recording", _demo_recording, "Render the recording that `refer3d demo` replays.")
+    demo.add_argument("--out", type=Path, default=Path("refer_nodes/demo/room.mcap"), help="the bag to write")
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        args.run(args)
+    except InputError as error:
+        print(f"training: {error}", file=sys.stderr)
+        return 2
+    return 0
