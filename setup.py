@@ -28,7 +28,9 @@ class BuildInterfaces(build_ext):
             target = (HERE if self.editable_mode else Path(self.build_lib)) / name
             # Our own __init__.py stays; the generated one is empty.
             ours = (target / "__init__.py").read_bytes() if (target / "__init__.py").exists() else b""
-            shutil.copytree(stage / "python" / name, target, dirs_exist_ok=True, ignore=shutil.ignore_patterns(*skipped))
+            shutil.copytree(
+                stage / "python" / name, target, dirs_exist_ok=True, ignore=shutil.ignore_patterns(*skipped)
+            )
             (target / "__init__.py").write_bytes(ours)
         # Libraries, node executables, launch files and the ament index go under the environment's prefix.
         files = [file for top in ("lib", "share") for file in (stage / top).rglob("*") if file.is_file()]
@@ -39,7 +41,9 @@ class BuildInterfaces(build_ext):
         if ROS_IS_SOURCED:
             # pip's build isolation hides the distribution's Python packages, the generators among them.
             prefixes = [Path(prefix) for prefix in environment.get("AMENT_PREFIX_PATH", "").split(os.pathsep) if prefix]
-            environment["PYTHONPATH"] = os.pathsep.join(str(path) for prefix in prefixes for path in prefix.glob("**/lib/python3*/*-packages"))
+            environment["PYTHONPATH"] = os.pathsep.join(
+                str(path) for prefix in prefixes for path in prefix.glob("**/lib/python3*/*-packages")
+            )
             environment.pop("PYTHONNOUSERSITE", None)
         else:
             prefix = str(Path(metadata.distribution("ros-ament-cmake").locate_file("")).parents[2])
@@ -54,7 +58,9 @@ class BuildInterfaces(build_ext):
         }
         definitions = [f"-D{name}={value}" for name, value in options.items()]
         subprocess.run(["cmake", "-S", source, "-B", build, "-Wno-dev", *definitions], env=environment, check=True)
-        subprocess.run(["cmake", "--build", build, "-j", str(os.cpu_count()), "-t", "install"], env=environment, check=True)
+        subprocess.run(
+            ["cmake", "--build", build, "-j", str(os.cpu_count()), "-t", "install"], env=environment, check=True
+        )
 
     def get_outputs(self):
         return []

@@ -85,7 +85,9 @@ class Refer:
             captures = map(Capture.of, source)
         self.mapper.reset()
         gate = KeyframeGate()
-        for capture in tqdm(captures, "Mapping", unit=" frames", disable=not self._progress, mininterval=1.0, leave=False):
+        for capture in tqdm(
+            captures, "Mapping", unit=" frames", disable=not self._progress, mininterval=1.0, leave=False
+        ):
             if gate.admits(capture):
                 keyframe = self.mapper.add(capture)
                 if on_keyframe:

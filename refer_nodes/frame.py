@@ -18,7 +18,9 @@ class Frame:
     camera: Camera
     map_from_camera: np.ndarray | None = None
     stamp: float = 0.0
-    sensor_from_camera: np.ndarray = field(default_factory=lambda: np.eye(4))  # where its messages' frame is not the optical one
+    sensor_from_camera: np.ndarray = field(
+        default_factory=lambda: np.eye(4)
+    )  # where its messages' frame is not the optical one
 
 
 @dataclass(frozen=True, eq=False)

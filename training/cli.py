@@ -29,7 +29,11 @@ def _grounder(args: argparse.Namespace) -> None:
     if not args.shapes.is_file():
         raise InputError(f"there is no {args.shapes}: run `python -m training shapes` first")
     bank = ShapeBank.load(args.shapes)
-    print(train_grounder(PRESETS[args.preset], _schedule(args), bank, args.out, args.glove, args.thor_layouts, args.start_from))
+    print(
+        train_grounder(
+            PRESETS[args.preset], _schedule(args), bank, args.out, args.glove, args.thor_layouts, args.start_from
+        )
+    )
 
 
 def _captioner(args: argparse.Namespace) -> None:
@@ -57,16 +61,27 @@ def _demo_recording(args: argparse.Namespace) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m training", description="Train and evaluate the models of refer_nodes.")
+    parser = argparse.ArgumentParser(
+        prog="python -m training", description="Train and evaluate the models of refer_nodes."
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(name: str, run: object, summary: str, steps: int = 0, learning_rate: float = 3e-3) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=summary, description=summary, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    def command(
+        name: str, run: object, summary: str, steps: int = 0, learning_rate: float = 3e-3
+    ) -> argparse.ArgumentParser:
+        sub = commands.add_parser(
+            name, help=summary, description=summary, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+        )
         sub.set_defaults(run=run)
         sub.add_argument("--device", default="auto", help="auto, cpu or cuda")
         sub.add_argument("--furniture", type=Path, default=DEBIAN_FOLDER, help="folder of Sweet Home 3D libraries")
         if steps:
-            sub.add_argument("--out", type=Path, default=Path("runs") / name, help="for logs, weights and the checkpoint that a rerun resumes from")
+            sub.add_argument(
+                "--out",
+                type=Path,
+                default=Path("runs") / name,
+                help="for logs, weights and the checkpoint that a rerun resumes from",
+            )
             sub.add_argument("--steps", type=int, default=steps, help="batches to train on")
             sub.add_argument("--learning-rate", type=float, default=learning_rate, help="at its peak")
             sub.add_argument("--seed", type=int, default=0, help="of the data and the first weights")
@@ -76,17 +91,30 @@ def _parser() -> argparse.ArgumentParser:
     command("shapes", _shapes, "Train AP's sparse encoder, and cache its outputs for the grounder.", 1000, 4e-3)
     grounder = command("grounder", _grounder, "Train InstanceRefer on generated rooms.", 6500)
     grounder.add_argument("--preset", choices=PRESETS, default="robot", metavar="NAME", help=", ".join(PRESETS))
-    grounder.add_argument("--shapes", type=Path, default=Path("runs/shapes/bank.pt"), help="what the shapes command wrote")
-    grounder.add_argument("--thor-layouts", type=Path, help="folder of iTHOR layouts, to train on beside generated rooms")
+    grounder.add_argument(
+        "--shapes", type=Path, default=Path("runs/shapes/bank.pt"), help="what the shapes command wrote"
+    )
+    grounder.add_argument(
+        "--thor-layouts", type=Path, help="folder of iTHOR layouts, to train on beside generated rooms"
+    )
     grounder.add_argument("--start-from", type=Path, help="weights to continue from")
     captioner = command("captioner", _captioner, "Render rooms, and train RGBD2Cap on them.", 1500)
     captioner.add_argument("--rooms", type=int, default=150, help="rooms to render")
 
-    judge = command("evaluate-grounder", _evaluate_grounder, "Score a grounder on labelled descriptions of object lists.")
+    judge = command(
+        "evaluate-grounder", _evaluate_grounder, "Score a grounder on labelled descriptions of object lists."
+    )
     judge.add_argument("queries", type=Path, nargs="+", help='JSON lines of {"scene", "text", "target_id"}')
     judge.add_argument("--rooms", choices=("all", "read", "unread"), default="all", help="see docs/results.md")
-    judge.add_argument("--disturb", choices=("none", "move", "relabel"), default="none", help="turn and shift each room, or swap a fifth of its labels")
-    reader = command("evaluate-captioner", _evaluate_captioner, "Judge captions of rendered rooms with held-out furniture.")
+    judge.add_argument(
+        "--disturb",
+        choices=("none", "move", "relabel"),
+        default="none",
+        help="turn and shift each room, or swap a fifth of its labels",
+    )
+    reader = command(
+        "evaluate-captioner", _evaluate_captioner, "Judge captions of rendered rooms with held-out furniture."
+    )
     reader.add_argument("--rooms", type=int, default=20, help="rooms to render")
     for sub in (grounder, judge):
         sub.add_argument("--glove", type=Path, help="GloVe text file, for the paper presets")

@@ -44,7 +44,11 @@ def _unchanged(batch: Any) -> Any:
 
 class _Run(lightning.LightningModule):
     def __init__(
-        self, network: torch.nn.Module, make_batch: Callable[[int], Any], losses: Callable[[Any], Losses], schedule: Schedule
+        self,
+        network: torch.nn.Module,
+        make_batch: Callable[[int], Any],
+        losses: Callable[[Any], Losses],
+        schedule: Schedule,
     ) -> None:
         super().__init__()
         self.network, self.make_batch, self.losses, self.schedule = network, make_batch, losses, schedule
@@ -53,7 +57,9 @@ class _Run(lightning.LightningModule):
         # A batch is a function of its step, so a resumed run sees the data that an unbroken one would.
         first = self.global_step
         steps = range(first, min(first + self.schedule.checkpoint_steps, self.schedule.steps))
-        return DataLoader(_Batches(self.make_batch, steps), batch_size=None, num_workers=self.schedule.workers, collate_fn=_unchanged)
+        return DataLoader(
+            _Batches(self.make_batch, steps), batch_size=None, num_workers=self.schedule.workers, collate_fn=_unchanged
+        )
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         return batch.to(device)
@@ -68,7 +74,9 @@ class _Run(lightning.LightningModule):
         trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
         optimizer = torch.optim.AdamW(trained, self.schedule.learning_rate, (0.9, 0.98), weight_decay=0.02, fused=True)
         warm_up = math.ceil(min(200, steps / 10))
-        rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / warm_up, 1.0, 1.6 * (1 - step / steps) + 0.01))
+        rates = torch.optim.lr_scheduler.LambdaLR(
+            optimizer, lambda step: min((step + 1) / warm_up, 1.0, 1.6 * (1 - step / steps) + 0.01)
+        )
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": rates, "interval": "step"}}
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
@@ -76,7 +84,11 @@ class _Run(lightning.LightningModule):
 
 
 def fit(
-    network: torch.nn.Module, make_batch: Callable[[int], Any], losses: Callable[[Any], Losses], schedule: Schedule, folder: Path
+    network: torch.nn.Module,
+    make_batch: Callable[[int], Any],
+    losses: Callable[[Any], Losses],
+    schedule: Schedule,
+    folder: Path,
 ) -> None:
     """Train, resuming from the checkpoint in `folder` if there is one. A batch needs a `to(device)`."""
     device = resolve_device(schedule.device)

@@ -49,13 +49,17 @@ class FusionBackbone(nn.Module):
 
 
 @torch.no_grad()
-def view_features(backbone: FusionBackbone, frame: Frame, boxes: Sequence[Box2D], config: CaptionerConfig) -> tuple[torch.Tensor, torch.Tensor]:
+def view_features(
+    backbone: FusionBackbone, frame: Frame, boxes: Sequence[Box2D], config: CaptionerConfig
+) -> tuple[torch.Tensor, torch.Tensor]:
     """The frame's (C,) global feature, and each box's (R, C) object feature by RoI pooling. Both on the CPU."""
     from torchvision.ops import roi_align
 
     device = next(backbone.parameters()).device
     gray = np.repeat((frame.depth / _DEPTH_RANGE).clip(max=1)[..., None] * 255, 3, axis=-1)
-    rgb, depth = (interpolate(imagenet_input(image).to(device), config.image_size, mode="area") for image in (frame.color, gray))
+    rgb, depth = (
+        interpolate(imagenet_input(image).to(device), config.image_size, mode="area") for image in (frame.color, gray)
+    )
     fused = backbone(rgb, depth)
     scale = [fused.shape[3] / frame.camera.width, fused.shape[2] / frame.camera.height] * 2
     regions = (torch.tensor(boxes).reshape(-1, 4) * torch.tensor(scale)).to(fused)

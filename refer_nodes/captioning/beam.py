@@ -29,6 +29,10 @@ def beam_search(network: RGBD2Cap, memory: Memory, width: int) -> list[list[tupl
             break
     beams = zip(history.view(count, width, -1).tolist(), scores.tolist(), strict=True)
     return [
-        [(tokens[: tokens.index(_END)], score) for tokens, score in zip(*beam, strict=True) if _END in tokens and score > -1e3]
+        [
+            (tokens[: tokens.index(_END)], score)
+            for tokens, score in zip(*beam, strict=True)
+            if _END in tokens and score > -1e3
+        ]
         for beam in beams
     ]

@@ -1,7 +1,7 @@
 """Captioning a Scene with trained RGBD2Cap weights."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -57,10 +57,15 @@ class Captioner:
         return FusionBackbone.pretrained(self.config.backbone).to(self.device)
 
     def observe(self, keyframe: Keyframe) -> None:
-        areas = {identity: (right - left) * (bottom - top) for identity, (left, top, right, bottom) in keyframe.regions.items()}
+        areas = {
+            identity: (right - left) * (bottom - top)
+            for identity, (left, top, right, bottom) in keyframe.regions.items()
+        }
         better = [identity for identity, area in areas.items() if area > _BETTER_VIEW * self._areas.get(identity, 0.0)]
         if better:
-            whole, regions = view_features(self.backbone, keyframe.frame, [keyframe.regions[identity] for identity in better], self.config)
+            whole, regions = view_features(
+                self.backbone, keyframe.frame, [keyframe.regions[identity] for identity in better], self.config
+            )
             for identity, region in zip(better, regions, strict=True):
                 self._sightings[identity], self._areas[identity] = Sighting(whole, region), areas[identity]
 
@@ -69,12 +74,19 @@ class Captioner:
         for identity in self._sightings.keys() - {item.id for item in scene.objects}:
             del self._sightings[identity], self._areas[identity]
 
-    def caption(self, scene: Scene, ids: Sequence[ObjectId] | None = None) -> list[Caption]:
+    def caption(
+        self, scene: Scene, ids: Sequence[ObjectId] | None = None, sightings: Mapping[ObjectId, Sighting] | None = None
+    ) -> list[Caption]:
         """In the scene's order: for `ids`, or for everything but floor, walls and ceiling."""
+        sightings = self._sightings if sightings is None else sightings
         chosen = None if ids is None else set(ids)
-        wanted = [index for index, item in enumerate(scene.objects) if not item.is_structure and (chosen is None or item.id in chosen)]
+        wanted = [
+            index
+            for index, item in enumerate(scene.objects)
+            if not item.is_structure and (chosen is None or item.id in chosen)
+        ]
         if len(scene.objects) <= _CHUNK:
-            return self._caption(scene, wanted) if wanted else []
+            return self._caption(scene, wanted, sightings) if wanted else []
         # A large map is captioned in compact patches, each with the objects round it.
         centers = np.array([item.box.center for item in scene.objects])
         tree, captions, waiting = KDTree(centers), {}, dict.fromkeys(wanted)
@@ -83,15 +95,15 @@ class Captioner:
             around = list(dict.fromkeys([seed, *tree.query(centers[seed], _CHUNK)[1].tolist()]))
             subjects = [place for place, index in enumerate(around[: _CHUNK // 2]) if index in waiting]
             patch = replace(scene, objects=tuple(scene.objects[index] for index in around))
-            captions |= {caption.object.id: caption for caption in self._caption(patch, subjects)}
+            captions |= {caption.object.id: caption for caption in self._caption(patch, subjects, sightings)}
             for place in subjects:
                 del waiting[around[place]]
         return [captions[identity] for index in wanted if (identity := scene.objects[index].id) in captions]
 
     @torch.inference_mode()
-    def _caption(self, scene: Scene, subjects: list[int]) -> list[Caption]:
+    def _caption(self, scene: Scene, subjects: list[int], sightings: Mapping[ObjectId, Sighting]) -> list[Caption]:
         layout = Layout([item.box for item in scene.objects])
-        inputs, neighbours = caption_input(scene, layout, subjects, self._sightings, self._vectors, self.config)
+        inputs, neighbours = caption_input(scene, layout, subjects, sightings, self._vectors, self.config)
         beams = beam_search(self.network, self.network.encode(inputs.to(self.device)), self.config.beams)
         relations, vocabulary = spatial_relations(layout), self.network.vocabulary
         captions = []
@@ -99,14 +111,24 @@ class Captioner:
             candidates = []
             for tokens, score in beam:
                 claims = vocabulary.claims(tokens)
-                borne_out = all(claim.relation and relations[claim.relation][subject, around[claim.neighbour]] for claim in claims)
+                borne_out = all(
+                    claim.relation and relations[claim.relation][subject, around[claim.neighbour]] for claim in claims
+                )
                 said = tokens
                 if not borne_out or len({claim.neighbour for claim in claims}) < len(claims):
-                    said = tokens[: tokens.index(vocabulary.first_pointer + claims[0].neighbour)]  # the first sentence alone
+                    said = tokens[
+                        : tokens.index(vocabulary.first_pointer + claims[0].neighbour)
+                    ]  # the first sentence alone
                 if vocabulary.is_well_formed(said):
                     candidates.append((len(vocabulary.claims(said)) > 0, math.exp(score / (len(tokens) + 1)), said))
             if candidates:
                 _, confidence, said = max(candidates)
                 item = scene.objects[subject]
-                captions.append(Caption(item, vocabulary.text(said, item.label, [scene.objects[index].label for index in around]), confidence))
+                captions.append(
+                    Caption(
+                        item,
+                        vocabulary.text(said, item.label, [scene.objects[index].label for index in around]),
+                        confidence,
+                    )
+                )
         return captions

@@ -38,7 +38,9 @@ class CaptionInput:
 
     @staticmethod
     def joined(inputs: Sequence["CaptionInput"]) -> "CaptionInput":
-        return CaptionInput(**{field.name: torch.cat([getattr(one, field.name) for one in inputs]) for field in fields(CaptionInput)})
+        return CaptionInput(
+            **{field.name: torch.cat([getattr(one, field.name) for one in inputs]) for field in fields(CaptionInput)}
+        )
 
 
 def nearest_neighbours(scene: Scene, layout: Layout, count: int) -> np.ndarray:
@@ -52,7 +54,12 @@ def nearest_neighbours(scene: Scene, layout: Layout, count: int) -> np.ndarray:
 
 
 def caption_input(
-    scene: Scene, layout: Layout, subjects: Sequence[int], sightings: Mapping[ObjectId, Sighting], vectors: WordVectors, config: CaptionerConfig
+    scene: Scene,
+    layout: Layout,
+    subjects: Sequence[int],
+    sightings: Mapping[ObjectId, Sighting],
+    vectors: WordVectors,
+    config: CaptionerConfig,
 ) -> tuple[CaptionInput, np.ndarray]:
     """The input for the objects at `subjects`, and the (B, K) indexes of their neighbours."""
     objects = scene.objects

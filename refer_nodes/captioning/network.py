@@ -35,7 +35,11 @@ class FeatureFusion(nn.Module):
         super().__init__()
 
         def visual() -> nn.Module:
-            return nn.Sequential(nn.LayerNorm(config.feature_dim, elementwise_affine=False), nn.Dropout(0.3), nn.Linear(config.feature_dim, _VISUAL_DIM, bias=False))
+            return nn.Sequential(
+                nn.LayerNorm(config.feature_dim, elementwise_affine=False),
+                nn.Dropout(0.3),
+                nn.Linear(config.feature_dim, _VISUAL_DIM, bias=False),
+            )
 
         self.scene, self.region = visual(), visual()
         self.label = nn.Linear(config.word_dim, _LABEL_DIM)
@@ -46,9 +50,13 @@ class FeatureFusion(nn.Module):
 
     def forward(self, inputs: CaptionInput) -> tuple[torch.Tensor, torch.Tensor]:
         """The object's (B, D) fused feature, and the (B, 1 + K, D) features to attend to."""
-        objects = self.object(torch.cat([0.1 * self.region(inputs.regions), self.label(inputs.labels), inputs.look], dim=-1))
+        objects = self.object(
+            torch.cat([0.1 * self.region(inputs.regions), self.label(inputs.labels), inputs.look], dim=-1)
+        )
         target = self.first(torch.cat([0.1 * self.scene(inputs.scene), objects[:, 0]], dim=-1))
-        context = torch.cat([objects[:, :1], objects[:, 1:] + self.context(torch.cat([objects[:, 1:], inputs.pairs], dim=-1))], dim=1)
+        context = torch.cat(
+            [objects[:, :1], objects[:, 1:] + self.context(torch.cat([objects[:, 1:], inputs.pairs], dim=-1))], dim=1
+        )
         return target, self.second(torch.cat([target[:, None].expand_as(context), context], dim=-1))
 
 
@@ -63,7 +71,11 @@ class RGBD2Cap(nn.Module):
         self.embedding = nn.Embedding(words + 1, config.dim)  # all pointers share the last row
         self.attention_lstm = nn.LSTMCell(config.hidden + 2 * config.dim, config.hidden)
         self.language_lstm = nn.LSTMCell(config.hidden + 2 * config.dim, config.hidden)
-        self.key, self.query, self.energy = nn.Linear(config.dim, config.dim), nn.Linear(config.hidden, config.dim), nn.Linear(config.dim, 2)
+        self.key, self.query, self.energy = (
+            nn.Linear(config.dim, config.dim),
+            nn.Linear(config.hidden, config.dim),
+            nn.Linear(config.dim, 2),
+        )
         self.output = nn.Linear(config.hidden, words + 1)
 
     def encode(self, inputs: CaptionInput) -> Memory:
@@ -85,7 +97,9 @@ class RGBD2Cap(nn.Module):
 
         word = self.embedding(token.clamp(max=first_pointer))
         top_down = self.attention_lstm(torch.cat([lstm[2], memory.summary, word], dim=1), (lstm[0], lstm[1]))
-        energies = self.energy(torch.tanh(memory.keys + self.query(top_down[0])[:, None])).masked_fill(~memory.present[..., None], -1e4)
+        energies = self.energy(torch.tanh(memory.keys + self.query(top_down[0])[:, None])).masked_fill(
+            ~memory.present[..., None], -1e4
+        )
         attended = (energies[..., :1].softmax(dim=1) * memory.values).sum(dim=1)
         language = self.language_lstm(torch.cat([top_down[0], attended, focus], dim=1), (lstm[2], lstm[3]))
 

@@ -45,7 +45,9 @@ class Vocabulary:
         claims = []
         for start, end in zip(starts, [*starts[1:], len(tokens)], strict=False):
             said = " ".join(["", *(self.tokens[token] for token in tokens[start:end]), ""])
-            stated = [name for name, phrases in RELATION_PHRASES.items() if any(f" {phrase} " in said for phrase in phrases)]
+            stated = [
+                name for name, phrases in RELATION_PHRASES.items() if any(f" {phrase} " in said for phrase in phrases)
+            ]
             # "There is a cup on it" holds "on" too; `carrying` comes later in the table and wins.
             claims.append(Claim(stated[-1] if stated else None, tokens[start] - self.first_pointer))
         return claims

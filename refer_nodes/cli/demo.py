@@ -34,7 +34,12 @@ def demo_command(args: argparse.Namespace) -> int:
         if not client.wait_for_replay(_START_TIMEOUT, graph.check):
             raise InputError("the recording was not played to its end")
         room = client.call(srv.Describe, "describe", _START_TIMEOUT)
-        print(f"\n{room.text}", *(f"  {caption.object.label} {caption.object.id}: {caption.text}" for caption in room.captions), "", sep="\n")
+        print(
+            f"\n{room.text}",
+            *(f"  {caption.object.label} {caption.object.id}: {caption.text}" for caption in room.captions),
+            "",
+            sep="\n",
+        )
         answers = [client.ask(question, _TIMEOUT) for question in QUESTIONS]
         for answer in answers:
             emit_answer(answer, as_json=False)

@@ -13,7 +13,9 @@ _INPUT_HELP = "a ROS bag, a TUM-style folder, a folder with one colour and depth
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="refer3d", description="Map a room's objects, describe them, and find what people describe.")
+    parser = argparse.ArgumentParser(
+        prog="refer3d", description="Map a room's objects, describe them, and find what people describe."
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, module: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
@@ -33,17 +35,23 @@ def _parser() -> argparse.ArgumentParser:
     frames.add_argument("--map-frame", default="map", metavar="FRAME", help="a bag's fixed frame (default: map)")
     for topic in ("color", "depth", "camera-info", "points"):
         frames.add_argument(f"--{topic}-topic", default="", metavar="TOPIC", help="if a bag has several")
-    frames.add_argument("--depth-scale", type=float, metavar="UNITS", help="of depth files, in a metre (default: 1000; TUM: 5000)")
+    frames.add_argument(
+        "--depth-scale", type=float, metavar="UNITS", help="of depth files, in a metre (default: 1000; TUM: 5000)"
+    )
 
     demo = command("demo", "demo", "Run the real nodes on a bundled rendered recording.")
-    demo.add_argument("--png", type=Path, default=Path("demo.png"), metavar="FILE", help="where to draw (default: demo.png)")
+    demo.add_argument(
+        "--png", type=Path, default=Path("demo.png"), metavar="FILE", help="where to draw (default: demo.png)"
+    )
     build = command("map", "offline", "Build and save a map.", reading)
     build.add_argument("input", type=Path, metavar="INPUT", help=_INPUT_HELP)
     build.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="the map to write")
     ground = command("ground", "offline", "Find an object. Exit status: 0 answered, 1 not found, 2 bad input.", reading)
     ground.add_argument("input", type=Path, nargs="?", metavar="INPUT", help=_INPUT_HELP)
     ground.add_argument("text", nargs="*", metavar="TEXT", help="the description")
-    ground.add_argument("--batch", type=Path, metavar="FILE", help='lines of {"scene": INPUT, "text": TEXT}, answered in order')
+    ground.add_argument(
+        "--batch", type=Path, metavar="FILE", help='lines of {"scene": INPUT, "text": TEXT}, answered in order'
+    )
     ground.add_argument("--glove", type=Path, metavar="FILE", help="the GloVe file of paper-preset weights")
     caption = command("caption", "offline", "Describe every object.", reading)
     caption.add_argument("input", type=Path, metavar="INPUT", help=_INPUT_HELP)
@@ -54,7 +62,9 @@ def _parser() -> argparse.ArgumentParser:
     ask = command("ask", "live", "Ask the running nodes. Exit status as for ground.", output)
     ask.add_argument("text", nargs="+", metavar="TEXT", help="the description")
     ask.add_argument("--namespace", default="", help="the robot's, as given at launch")
-    ask.add_argument("--timeout", type=float, default=30.0, metavar="SECONDS", help="to wait for the grounder (default: 30)")
+    ask.add_argument(
+        "--timeout", type=float, default=30.0, metavar="SECONDS", help="to wait for the grounder (default: 30)"
+    )
     teach = command("teach", "offline", "Add a class from a few pictures, each cropped to the object.", models)
     teach.add_argument("name", metavar="NAME")
     teach.add_argument("images", type=Path, nargs="+", metavar="IMAGE")

@@ -22,7 +22,13 @@ def _refer(args: argparse.Namespace, **weights: Path | None) -> Refer:
         raise InputError(f"--depth-scale is the depth units in a metre, such as 1000, not {args.depth_scale:g}")
     perception = PerceptionConfig(classes_folder=args.classes_folder)
     options = InputOptions(named_topics(lambda name, _: getattr(args, name), ""), args.map_frame, args.depth_scale)
-    return Refer(args.device, replace(perception, detector=args.detector or perception.detector), options, progress=True, **weights)
+    return Refer(
+        args.device,
+        replace(perception, detector=args.detector or perception.detector),
+        options,
+        progress=True,
+        **weights,
+    )
 
 
 class _BestViews:
@@ -34,12 +40,17 @@ class _BestViews:
 
     def __call__(self, keyframe: Keyframe) -> None:
         if self._wanted:
-            areas = {identity: (right - left) * (bottom - top) for identity, (left, top, right, bottom) in keyframe.regions.items()}
+            areas = {
+                identity: (right - left) * (bottom - top)
+                for identity, (left, top, right, bottom) in keyframe.regions.items()
+            }
             for identity, area in [*areas.items(), (None, sum(area**0.5 for area in areas.values()))]:
                 if area >= self.of.get(identity, (0.0,))[0]:
                     self.of[identity] = area, keyframe
 
-    def draw(self, path: Path | None, scene: Scene, captions: dict[ObjectId, str], answer: Answer | None = None) -> None:
+    def draw(
+        self, path: Path | None, scene: Scene, captions: dict[ObjectId, str], answer: Answer | None = None
+    ) -> None:
         if path:
             from refer_nodes.viz.frame_picture import draw_frame
             from refer_nodes.viz.map_picture import draw_result
@@ -50,7 +61,9 @@ class _BestViews:
 
 
 def map_command(args: argparse.Namespace) -> int:
-    if args.output.exists() and not (args.output.is_file() and (is_saved_map(args.output) or not args.output.stat().st_size)):
+    if args.output.exists() and not (
+        args.output.is_file() and (is_saved_map(args.output) or not args.output.stat().st_size)
+    ):
         raise InputError(f"{args.output} is there already and is no map: choose another name")
     views = _BestViews(bool(args.png))
     scene = _refer(args).map(args.input, views)

@@ -17,8 +17,13 @@ class Camera:
     cy: float
 
     def __post_init__(self) -> None:
-        if not (np.isfinite([self.fx, self.fy, self.cx, self.cy]).all() and min(self.width, self.height, self.fx, self.fy) > 0):
-            raise InputError(f"the camera is not calibrated: {self.width}×{self.height} with fx {self.fx:g}, fy {self.fy:g}")
+        if not (
+            np.isfinite([self.fx, self.fy, self.cx, self.cy]).all()
+            and min(self.width, self.height, self.fx, self.fy) > 0
+        ):
+            raise InputError(
+                f"the camera is not calibrated: {self.width}×{self.height} with fx {self.fx:g}, fy {self.fy:g}"
+            )
 
     @staticmethod
     def from_matrix(width: int, height: int, matrix: np.ndarray) -> "Camera":
@@ -44,7 +49,9 @@ class Camera:
     def pixels(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The indexes of the points that fall in the image, with their rows and columns."""
         column, row = np.rint(self.project(points)).T
-        inside = np.flatnonzero((points[:, 2] > 0.05) & (column >= 0) & (column < self.width) & (row >= 0) & (row < self.height))
+        inside = np.flatnonzero(
+            (points[:, 2] > 0.05) & (column >= 0) & (column < self.width) & (row >= 0) & (row < self.height)
+        )
         return inside, row[inside].astype(int), column[inside].astype(int)
 
     def nearest_points(self, points: np.ndarray) -> np.ndarray:

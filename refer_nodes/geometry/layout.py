@@ -26,6 +26,11 @@ class Layout:
         cos, sin = np.cos(self.yaw), np.sin(self.yaw)
         self.axes = np.stack([cos, sin, -sin, cos], axis=-1).reshape(-1, 2, 2)  # (N, own axis, xy)
 
+    @property
+    def common_yaw(self) -> float:
+        """The direction, up to quarter turns, that the long boxes share."""
+        return float(np.angle((self.length**2 * np.exp(4j * self.yaw)).sum()) / 4)
+
     def reach(self, directions: np.ndarray) -> np.ndarray:
         """(N, D): how far each footprint extends from its centre along (D, 2) unit directions."""
         return (np.abs(self.axes @ directions.T) * self.size[:, :2, None] / 2).sum(axis=1)

@@ -22,7 +22,7 @@ class RoomFrame:
 
     def __init__(self, layout: Layout, floor_height: float) -> None:
         self._layout = layout
-        self.yaw = float(np.angle((layout.length**2 * np.exp(4j * layout.yaw)).sum()) / 4)
+        self.yaw = layout.common_yaw
         self.axes = yaw_rotation(self.yaw)[:2, :2].T  # (axis, xy)
         along, reach = layout.center[:, :2] @ self.axes.T, layout.reach(self.axes)
         low, high = (along - reach).min(axis=0), (along + reach).max(axis=0)

@@ -41,7 +41,9 @@ def separation(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
 
 def looking(position: Sequence[float], heading: float, pitch_down: float) -> np.ndarray:
     """`map_from_camera` of an optical frame with no roll."""
-    forward = np.array([math.cos(heading) * math.cos(pitch_down), math.sin(heading) * math.cos(pitch_down), -math.sin(pitch_down)])
+    forward = np.array(
+        [math.cos(heading) * math.cos(pitch_down), math.sin(heading) * math.cos(pitch_down), -math.sin(pitch_down)]
+    )
     right = np.array([math.sin(heading), -math.cos(heading), 0.0])
     transform = np.eye(4)
     transform[:3] = np.column_stack([right, np.cross(forward, right), forward, position])

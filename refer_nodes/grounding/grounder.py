@@ -37,7 +37,9 @@ def word_vectors(config: GrounderConfig, glove: str | Path | None) -> WordVector
 class Grounder:
     """Keeps the last scene's encoding, so that further descriptions of it cost only the language side."""
 
-    def __init__(self, weights: str | Path | None = None, device: str = "auto", glove: str | Path | None = None) -> None:
+    def __init__(
+        self, weights: str | Path | None = None, device: str = "auto", glove: str | Path | None = None
+    ) -> None:
         self.device = resolve_device(device)
         header, state = load_weights(weights, "grounder")
         self.config = GrounderConfig(**header["config"])
@@ -90,7 +92,9 @@ class Grounder:
             named = (np.array(classes) == int(language.class_logits.argmax()))[None]
         else:
             names, matcher = label_names(scene.objects), self.network.label_matcher
-            fit = matcher(language.mentions.noun, matcher.label_vectors(label_input(names, self.vectors, self.device)))[0].cpu()
+            fit = matcher(language.mentions.noun, matcher.label_vectors(label_input(names, self.vectors, self.device)))[
+                0
+            ].cpu()
             fit = (fit[:, None] + label_doubt(scene.objects, names)).amax(dim=-1)
             spoken = language.mentions.present[0].cpu() > 0.5
             named = (fit > (fit.amax(dim=1, keepdim=True) - 3).clamp(min=0))[spoken].numpy()

@@ -109,7 +109,9 @@ class InstanceRefer(nn.Module):
             prior = reasoning.scores
         else:
             assert language.class_logits is not None
-            prior = torch.where(scene.input.classes == language.class_logits.argmax(dim=-1, keepdim=True), 0.0, EXCLUDED)
+            prior = torch.where(
+                scene.input.classes == language.class_logits.argmax(dim=-1, keepdim=True), 0.0, EXCLUDED
+            )
             if keep is not None:
                 prior = prior.masked_fill(keep, 0.0)
 
@@ -125,11 +127,15 @@ class InstanceRefer(nn.Module):
         if reasoning is not None:
             rows = torch.arange(len(candidates), device=candidates.device)[:, None]
             behind = chosen - chosen.amax(dim=1, keepdim=True)
-            visual.append(torch.tanh(torch.cat([reasoning.evidence[rows, candidates], behind[..., None]], dim=-1) / 6) * 3)
+            visual.append(
+                torch.tanh(torch.cat([reasoning.evidence[rows, candidates], behind[..., None]], dim=-1) / 6) * 3
+            )
 
         valid = chosen > EXCLUDED
         valid[:, 0] = True  # attention needs something to attend to
-        scores = chosen + self.matching(torch.cat(visual, dim=-1), valid, language.words, language.mask, language.sentence)
+        scores = chosen + self.matching(
+            torch.cat(visual, dim=-1), valid, language.words, language.mask, language.sentence
+        )
         logits = torch.full_like(prior, EXCLUDED).scatter(1, candidates, scores)
         # The paper always answers, unless its filter leaves nothing.
         nothing = 0.0 if self.config.open_vocabulary else EXCLUDED / 2

@@ -170,7 +170,9 @@ class Reasoner(nn.Module):
         own = self.attributes(scene, objects, mentions.attribute[:, 0], narrowed, is_anchor=False)
         terms = [named[:, 0], own, *[nothing] * self.anchor_count]
         for k, at in rows.items():
-            compared = self.anchors.comparative(sightings[k], mentions.relation[at, k], (narrowed + own - absolute[k])[at])
+            compared = self.anchors.comparative(
+                sightings[k], mentions.relation[at, k], (narrowed + own - absolute[k])[at]
+            )
             terms[1 + k] = absolute[k].index_add(0, at, to_target[k] * compared)
         evidence = torch.stack(terms, dim=-1)
         return Reasoning(evidence.sum(dim=-1), evidence, anchors)

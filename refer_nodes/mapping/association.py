@@ -1,5 +1,7 @@
 """Deciding when two sets of points are one object."""
 
+import math
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -9,9 +11,13 @@ from refer_nodes.mapping.visibility import Visibility
 from refer_nodes.perception import priors
 from refer_nodes.perception.instances import Instance
 
+_REACH = np.array([2 * TOUCH, 2 * TOUCH, 0.3])  # a stem or legs may be unseen between two parts of one thing
+
 
 def within_reach(track: Track, points: np.ndarray) -> bool:
-    return bool((track.tree.mins < points.max(axis=0) + TOUCH).all() and (track.tree.maxes > points.min(axis=0) - TOUCH).all())
+    return bool(
+        (track.tree.mins < points.max(axis=0) + _REACH).all() and (track.tree.maxes > points.min(axis=0) - _REACH).all()
+    )
 
 
 def _fits_together(label: str, first: np.ndarray, second: np.ndarray) -> bool:
@@ -46,5 +52,17 @@ def same_object(first: Track, second: Track) -> bool:
         return True
     if first.apart_from[second.id] >= 0.4 * min(first.hits, second.hits):
         return False
-    boxed = max(other.box.contains(one.solid.points, 0.03).mean() for one, other in ((first, second), (second, first)))
-    return (max(shares) > 0.25 or boxed > 0.6) and _fits_together(first.label, first.solid.points, second.solid.points)
+    # One within the other's footprint: the seat and the legs of a chair, or the crown and the pot of a plant.
+    boxed = max(
+        (np.abs(other.box.to_local(one.solid.points)) < np.array(other.box.size) / 2 + [0.05, 0.05, np.inf])
+        .all(axis=1)
+        .mean()
+        for one, other in ((first, second), (second, first))
+    )
+    # Views from different sides may share no surface, yet two things cannot stand on one spot.
+    concentric = math.dist(first.box.center[:2], second.box.center[:2]) < 0.6 * min(
+        max(track.box.size[:2]) for track in (first, second)
+    )
+    return (max(shares) > 0.25 or boxed > 0.6 or concentric) and _fits_together(
+        first.label, first.solid.points, second.solid.points
+    )

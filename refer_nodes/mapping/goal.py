@@ -23,7 +23,10 @@ def approach_pose(scene: Scene, target: Box, clearance: float) -> Pose2D | None:
     floor = floor_height(scene.objects)
     reach = min(max(target.size[:2]) / 2, 10.0) + _SEARCH
     steps = np.arange(-reach, reach, _STEP)
-    spots = np.stack([*np.meshgrid(steps, steps), np.zeros((len(steps),) * 2)], axis=-1).reshape(-1, 3) + (*target.center[:2], floor)
+    spots = np.stack([*np.meshgrid(steps, steps), np.zeros((len(steps),) * 2)], axis=-1).reshape(-1, 3) + (
+        *target.center[:2],
+        floor,
+    )
     for item in scene.objects:
         box = item.box
         near = math.dist(box.center[:2], target.center[:2]) < 1.5 * reach + max(box.size)
@@ -31,12 +34,23 @@ def approach_pose(scene: Scene, target: Box, clearance: float) -> Pose2D | None:
             spots = spots[_footprint_distance(box, spots) > clearance]
     if scene.cloud is not None and len(scene.cloud) and len(spots):
         points, height = scene.cloud.points[:, :2], scene.cloud.points[:, 2] - floor
-        obstacles, ground = KDTree(points[(height > 0.12) & (height < _ROBOT_HEIGHT)]), KDTree(points[np.abs(height) < 0.08])
+        obstacles, ground = (
+            KDTree(points[(height > 0.12) & (height < _ROBOT_HEIGHT)]),
+            KDTree(points[np.abs(height) < 0.08]),
+        )
         # A few stray points are sensor noise, not an obstacle.
-        spots = spots[(obstacles.query(spots[:, :2], [3])[0][:, 0] > clearance) & (ground.query(spots[:, :2])[0] < 0.15)]
+        spots = spots[
+            (obstacles.query(spots[:, :2], [3])[0][:, 0] > clearance) & (ground.query(spots[:, :2])[0] < 0.15)
+        ]
     if not len(spots):
         return None
-    home = (scene.robot.x, scene.robot.y) if scene.robot else np.mean([item.box.center[:2] for item in scene.objects], axis=0)
-    cost = np.abs(_footprint_distance(target, spots) - clearance - 0.2) + 0.15 * np.linalg.norm(spots[:, :2] - home, axis=1)
+    home = (
+        (scene.robot.x, scene.robot.y)
+        if scene.robot
+        else np.mean([item.box.center[:2] for item in scene.objects], axis=0)
+    )
+    cost = np.abs(_footprint_distance(target, spots) - clearance - 0.2) + 0.15 * np.linalg.norm(
+        spots[:, :2] - home, axis=1
+    )
     x, y, _ = spots[cost.argmin()].tolist()
     return Pose2D(x, y, math.atan2(target.center[1] - y, target.center[0] - x))

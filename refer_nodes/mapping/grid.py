@@ -30,12 +30,16 @@ class VoxelCloud:
 
     def add(self, cloud: Cloud, hits: np.ndarray | float = 1.0, misses: np.ndarray | float = 0.0) -> None:
         counts = [np.broadcast_to(count, len(cloud)) for count in (hits, misses)]
-        first, values = voxel_means(cloud.points, self.voxel, np.column_stack([cloud.points, cloud.colors_or_gray, *counts]))
+        first, values = voxel_means(
+            cloud.points, self.voxel, np.column_stack([cloud.points, cloud.colors_or_gray, *counts])
+        )
         keys = voxel_keys(cloud.points[first], self.voxel)
         new = ~np.isin(keys, self._keys, assume_unique=True)
         places = np.searchsorted(self._keys, keys[new])
         self._keys = np.insert(self._keys, places, keys[new])
-        self._means, self.hits, self.misses = (np.insert(array, places, 0, axis=0) for array in (self._means, self.hits, self.misses))
+        self._means, self.hits, self.misses = (
+            np.insert(array, places, 0, axis=0) for array in (self._means, self.hits, self.misses)
+        )
 
         rows = np.searchsorted(self._keys, keys)
         total = self.hits[rows] + values[:, 6]
@@ -43,5 +47,14 @@ class VoxelCloud:
         fading = np.minimum(1.0, _MEMORY / total)
         self.hits[rows], self.misses[rows] = total * fading, (self.misses[rows] + values[:, 7]) * fading
 
+    def hits_at(self, points: np.ndarray) -> np.ndarray:
+        if not len(self):
+            return np.zeros(len(points))
+        keys = voxel_keys(points, self.voxel)
+        rows = np.searchsorted(self._keys, keys).clip(max=len(self) - 1)
+        return np.where(self._keys[rows] == keys, self.hits[rows], 0.0)
+
     def keep(self, mask: np.ndarray) -> None:
-        self._keys, self._means, self.hits, self.misses = (array[mask] for array in (self._keys, self._means, self.hits, self.misses))
+        self._keys, self._means, self.hits, self.misses = (
+            array[mask] for array in (self._keys, self._means, self.hits, self.misses)
+        )

@@ -54,14 +54,21 @@ class Mapper:
         assert frame.map_from_camera is not None
         surface = surface_of(frame, frame.map_from_camera, self._config.max_range)
         detections = self._taught.revise(frame.color, self._detector(frame.color))
-        view = perceive(surface, detections, frozenset(self._config.ignored_labels), target.floor)
+        view = perceive(
+            surface, detections, frozenset(self._config.ignored_labels), target.structure.floor, target.structure.walls
+        )
         return Keyframe(frame, target.add(view))
 
     def _level(self, frame: Frame) -> tuple[ObjectMap, Frame]:
         """With no pose, views can be fused only while the camera stands still."""
         if self._unposed is None:
-            _log.warning("The camera has no pose in %r: working frame by frame, with 'up' taken from the floor.", self._map_frame)
+            _log.warning(
+                "The camera has no pose in %r: working frame by frame, with 'up' taken from the floor.", self._map_frame
+            )
         if self._unposed is None or not _same_view(frame, self._unposed[1]):
-            self._unposed = ObjectMap(frame_id=LEVEL_FRAME), replace(frame, map_from_camera=level_pose(frame, self._config.max_range))
+            self._unposed = (
+                ObjectMap(frame_id=LEVEL_FRAME),
+                replace(frame, map_from_camera=level_pose(frame, self._config.max_range)),
+            )
         target, first = self._unposed
         return target, replace(frame, map_from_camera=first.map_from_camera)

@@ -33,7 +33,14 @@ def save_map(scene: Scene, path: Path) -> None:
             arrays[f"{name}.points"] = np.ascontiguousarray(cloud.points, np.float32)
             arrays[f"{name}.colors"] = np.ascontiguousarray(cloud.colors_or_gray)
     objects = [
-        {"id": item.id, "label": item.label, **asdict(item.box), "score": item.score, "color": item.color, "labels": dict(item.label_evidence)}
+        {
+            "id": item.id,
+            "label": item.label,
+            **asdict(item.box),
+            "score": item.score,
+            "color": item.color,
+            "labels": dict(item.label_evidence),
+        }
         for item in scene.objects
     ]
     content = {"frame_id": scene.frame_id, "robot": scene.robot and asdict(scene.robot), "objects": objects}
@@ -51,7 +58,12 @@ def load_map(path: Path) -> Scene:
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
         content = json.loads(header["scene"])
         objects = tuple(_object(entry, _cloud(arrays, str(index))) for index, entry in enumerate(content["objects"]))
-        return Scene(objects, _cloud(arrays, "context"), str(content["frame_id"]), content["robot"] and Pose2D(**content["robot"]))
+        return Scene(
+            objects,
+            _cloud(arrays, "context"),
+            str(content["frame_id"]),
+            content["robot"] and Pose2D(**content["robot"]),
+        )
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"cannot open the map {path}: {str(error).splitlines()[0]}") from error
 

@@ -19,7 +19,6 @@ VOXEL = 0.03
 TOUCH = 0.07  # metres within which two views' points are the same surface
 _MEMORY = 12.0  # views
 _MISS_WEIGHT = 0.6  # detectors overlook real objects often
-_LONGEST_LEGS = 1.0
 _LOADED_VIEWS = 5.0
 
 
@@ -34,6 +33,7 @@ class Track:
         self.votes: dict[str, float] = {}  # summed scores
         self.hits = self.misses = 0.0
         self.apart_from: Counter[ObjectId] = Counter()  # views in which each other track was detected beside this one
+        self.as_loaded = False  # no view has spoken of it since
         self._summary: SceneObject | None = None
 
     @staticmethod
@@ -41,10 +41,13 @@ class Track:
         """It stays exactly as saved until a view has something to say of it."""
         track = Track(saved.id)
         track.hits = _LOADED_VIEWS
-        track.votes = {label: share * saved.score * track.hits for label, share in (saved.label_evidence or {saved.label: 1.0}).items()}
+        track.votes = {
+            label: share * saved.score * track.hits
+            for label, share in (saved.label_evidence or {saved.label: 1.0}).items()
+        }
         if saved.cloud is not None:
             track.voxels.add(saved.cloud, hits=2.0)
-        track._summary = saved
+        track._summary, track.as_loaded = saved, True
         return track
 
     @property
@@ -76,7 +79,7 @@ class Track:
         self._summary = None
 
     def _count(self, hits: float, misses: float) -> None:
-        self.hits, self.misses = self.hits + hits, self.misses + misses
+        self.hits, self.misses, self.as_loaded = self.hits + hits, self.misses + misses, False
         fading = min(1.0, _MEMORY / (self.hits + self.misses))
         self.hits, self.misses = self.hits * fading, self.misses * fading
         self.votes = {label: vote * fading for label, vote in self.votes.items()}
@@ -103,7 +106,9 @@ class Track:
 
     def absorb(self, other: "Track") -> None:
         self.voxels.add(other.voxels.cloud(), other.voxels.hits, other.voxels.misses)
-        self.votes = {label: self.votes.get(label, 0.0) + other.votes.get(label, 0.0) for label in self.votes | other.votes}
+        self.votes = {
+            label: self.votes.get(label, 0.0) + other.votes.get(label, 0.0) for label in self.votes | other.votes
+        }
         self.apart_from += other.apart_from
         self.misses = min(self.misses, other.misses)
         self._count(other.hits, 0.0)
@@ -115,8 +120,6 @@ class Track:
             evidence = {label: vote / total for label, vote in self.votes.items()}
             color = vector3(np.median(self.solid.colors_or_gray, axis=0))
             self._summary = SceneObject(self.id, self.label, self.box, self.belief, color, self.solid, evidence)
-        box = self._summary.box
-        if len(self.voxels) and floor is not None and self.label in priors.FLOOR_STANDING and 0.01 < box.bottom - floor < _LONGEST_LEGS:
-            standing = Box((*box.center[:2], (box.top + floor) / 2), (*box.size[:2], box.top - floor), box.yaw)
-            return replace(self._summary, box=standing)
-        return self._summary
+        if self.as_loaded:
+            return self._summary
+        return replace(self._summary, box=priors.completed(self.label, self._summary.box, floor))

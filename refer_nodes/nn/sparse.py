@@ -45,7 +45,9 @@ def voxelize(samples: Sequence[tuple[np.ndarray, np.ndarray]], size: float) -> S
         coords.append(np.column_stack([np.full(len(first), sample), np.floor(points[first] / size)]))
         features.append(means)
     return SparseVoxels(
-        torch.from_numpy(np.concatenate(features)).float(), torch.from_numpy(np.concatenate(coords)).long(), len(samples)
+        torch.from_numpy(np.concatenate(features)).float(),
+        torch.from_numpy(np.concatenate(coords)).long(),
+        len(samples),
     )
 
 

@@ -15,7 +15,9 @@ SHIPPED = Path(__file__).parent.parent / "weights"
 FORMAT_VERSION = 1
 
 
-def save_weights(path: Path, model: str, config: Any, network: torch.nn.Module, extras: dict[str, str] | None = None) -> None:
+def save_weights(
+    path: Path, model: str, config: Any, network: torch.nn.Module, extras: dict[str, str] | None = None
+) -> None:
     header = {"model": model, "version": str(FORMAT_VERSION), "config": json.dumps(asdict(config)), **(extras or {})}
     path.parent.mkdir(parents=True, exist_ok=True)
     save_file({name: value.detach().cpu().clone() for name, value in network.state_dict().items()}, path, header)
@@ -34,5 +36,7 @@ def load_weights(path: str | Path | None, model: str) -> tuple[dict[str, Any], d
         raise InputError(f"{path} holds no {model} weights")
     if int(header["version"]) > FORMAT_VERSION:
         raise InputError(f"{path} was written by a newer refer_nodes: upgrade to load it")
-    config = {name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(header["config"]).items()}
+    config = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(header["config"]).items()
+    }
     return {**header, "config": config}, state

@@ -33,7 +33,9 @@ def _render(cloud: Cloud, spacing: float, map_from_camera: np.ndarray, stamp: fl
     for step in np.unique(level):
         part = np.flatnonzero((level == step) & (points[:, 2] > 0.3) & (points[:, 2] < _RANGE))
         shrink = 2 ** (step / 2)
-        nearest = _CAMERA.resized(math.ceil(_CAMERA.width / shrink), math.ceil(_CAMERA.height / shrink)).nearest_points(points[part])
+        nearest = _CAMERA.resized(math.ceil(_CAMERA.width / shrink), math.ceil(_CAMERA.height / shrink)).nearest_points(
+            points[part]
+        )
         nearest = cv2.resize(nearest.astype(np.int32), (_CAMERA.width, _CAMERA.height), interpolation=cv2.INTER_NEAREST)
         drawn = np.append(points[part, 2], np.inf)[nearest]
         nearer = drawn < depth
@@ -54,7 +56,9 @@ class CloudViews:
             raise InputError(f"the cloud has {len(cloud)} points, too few to see objects in")
         self._cloud = cloud.downsampled(0.01) if len(cloud) > 2_000_000 else cloud
         points = self._cloud.points
-        self._spacing = max(0.005, float(np.median(KDTree(points).query(points[:: len(points) // 1000 + 1], 5)[0][:, -1])))
+        self._spacing = max(
+            0.005, float(np.median(KDTree(points).query(points[:: len(points) // 1000 + 1], 5)[0][:, -1]))
+        )
         floor = np.quantile(points[:, 2], 0.02)
         coarse = self._cloud.downsampled(0.25).points
         spots = coarse[coarse[:, 2] < floor + 0.2] * [1, 1, 0] + [0, 0, floor + _EYE_HEIGHT]
@@ -64,7 +68,9 @@ class CloudViews:
             if not self._stands or np.linalg.norm(self._stands - spot, axis=1).min() > _STAND_SPACING:
                 self._stands.append(spot)
             if len(self._stands) > MAX_STANDS:
-                raise InputError(f"the cloud's floor is larger than {MAX_STANDS * _STAND_SPACING**2:.0f} m²: is it in metres?")
+                raise InputError(
+                    f"the cloud's floor is larger than {MAX_STANDS * _STAND_SPACING**2:.0f} m²: is it in metres?"
+                )
 
     def __len__(self) -> int:
         return len(self._stands) * _HEADINGS
@@ -73,5 +79,8 @@ class CloudViews:
         for number, stand in enumerate(self._stands):
             near = self._cloud[np.linalg.norm(self._cloud.points - stand, axis=1) < _RANGE]
             for turn in range(_HEADINGS):
-                pose, stamp = looking(stand.tolist(), 2 * math.pi * (turn + number / 2) / _HEADINGS, _PITCH), float(number * _HEADINGS + turn)
+                pose, stamp = (
+                    looking(stand.tolist(), 2 * math.pi * (turn + number / 2) / _HEADINGS, _PITCH),
+                    float(number * _HEADINGS + turn),
+                )
                 yield Capture(stamp, pose, partial(_render, near, self._spacing, pose, stamp))

@@ -11,9 +11,19 @@ NOT_FURNITURE = (
 
 @dataclass(frozen=True)
 class PerceptionConfig:
-    detector: str = field(default="facebook/detr-resnet-50", metadata={"help": "Hugging Face object detector: a name or a folder"})
-    detector_size: int = field(default=480, metadata={"help": "Shorter side of the detector's input, in pixels", "range": (128, 2048)})
-    min_score: float = field(default=0.6, metadata={"help": "Detections below this score are not looked at", "range": (0.0, 1.0)})
-    max_range: float = field(default=6.0, metadata={"help": "Depth beyond this many metres is ignored", "range": (0.5, 100.0)})
+    detector: str = field(
+        default="facebook/detr-resnet-50", metadata={"help": "Hugging Face object detector: a name or a folder"}
+    )
+    detector_size: int = field(
+        default=480, metadata={"help": "Shorter side of the detector's input, in pixels", "range": (128, 2048)}
+    )
+    min_score: float = field(
+        default=0.6, metadata={"help": "Detections below this score are not looked at", "range": (0.0, 1.0)}
+    )
+    max_range: float = field(
+        default=6.0, metadata={"help": "Depth beyond this many metres is ignored", "range": (0.5, 100.0)}
+    )
     ignored_labels: tuple[str, ...] = field(default=NOT_FURNITURE, metadata={"help": "Labels that are never mapped"})
-    classes_folder: str = field(default="", metadata={"help": "Where `refer3d teach` keeps classes; empty for the user's data folder"})
+    classes_folder: str = field(
+        default="", metadata={"help": "Where `refer3d teach` keeps classes; empty for the user's data folder"}
+    )

@@ -39,18 +39,31 @@ class Detector:
             self._processor = AutoImageProcessor.from_pretrained(folder)
             model = AutoModelForObjectDetection.from_pretrained(folder, use_safetensors=True)
         except (OSError, ValueError) as error:
-            raise InputError(f"{config.detector} is no object detector with safetensors weights: {str(error).splitlines()[0]}") from error
+            raise InputError(
+                f"{config.detector} is no object detector with safetensors weights: {str(error).splitlines()[0]}"
+            ) from error
         self._model = model.to(self._device, memory_format=torch.channels_last).eval()
         # A detector that was trained at one fixed size keeps it.
         flexible = self._processor.size.get("shortest_edge")
-        self._sizing = {"size": {"shortest_edge": config.detector_size, "longest_edge": config.detector_size * 5 // 3}} if flexible else {}
+        self._sizing = (
+            {"size": {"shortest_edge": config.detector_size, "longest_edge": config.detector_size * 5 // 3}}
+            if flexible
+            else {}
+        )
 
     @torch.inference_mode()
     def __call__(self, color: np.ndarray) -> list[Detection]:
-        inputs = self._processor(images=color, return_tensors="pt", input_data_format="channels_last", **self._sizing).to(self._device)
+        inputs = self._processor(
+            images=color, return_tensors="pt", input_data_format="channels_last", **self._sizing
+        ).to(self._device)
         outputs = self._model(**inputs)
-        found = self._processor.post_process_object_detection(outputs, threshold=self._config.min_score, target_sizes=[color.shape[:2]])[0]
+        found = self._processor.post_process_object_detection(
+            outputs, threshold=self._config.min_score, target_sizes=[color.shape[:2]]
+        )[0]
         height, width = color.shape[:2]
         boxes = found["boxes"].cpu().numpy().clip(0, [width, height, width, height]).tolist()
         names = self._model.config.id2label
-        return [Detection(names[label], score, tuple(box)) for label, score, box in zip(found["labels"].tolist(), found["scores"].tolist(), boxes, strict=True)]
+        return [
+            Detection(names[label], score, tuple(box))
+            for label, score, box in zip(found["labels"].tolist(), found["scores"].tolist(), boxes, strict=True)
+        ]

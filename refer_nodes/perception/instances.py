@@ -7,11 +7,12 @@ from scipy import ndimage
 
 from refer_nodes.geometry.boxes import Box, fit_box
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.perception import planes, priors
+from refer_nodes.perception import holes, planes, priors
 from refer_nodes.perception.detector import Detection
 from refer_nodes.perception.surface import Surface
 
 _MIN_CELLS = 10
+_OVER_TABLES = 1.15  # metres; a camera is seldom higher above a table top
 _SURROUNDINGS = 0.2  # how far round a box to look for what continues beyond it, as a share of its size
 
 
@@ -37,26 +38,38 @@ def distinct(detections: list[Detection]) -> list[Detection]:
     kept: list[Detection] = []
     for detection in sorted((found for found in detections if found.area > 0), key=lambda found: -found.score):
         overlaps = ((other, detection.shared_area(other)) for other in kept)
-        if not any(shared > (0.55 if other.label == detection.label else 0.85) * (detection.area + other.area - shared) for other, shared in overlaps):
+        if not any(
+            shared > (0.55 if other.label == detection.label else 0.85) * (detection.area + other.area - shared)
+            for other, shared in overlaps
+        ):
             kept.append(detection)
     return [
         part
         for part in kept
-        if not any((part.label, whole.label) in priors.PARTS and part.shared_area(whole) > 0.8 * part.area for whole in kept)
+        if not any(
+            (part.label, whole.label) in priors.PARTS and part.shared_area(whole) > 0.8 * part.area for whole in kept
+        )
     ]
 
 
 def _central(box: np.ndarray) -> np.ndarray:
     """(h, w) weights that fall from the middle of a box mask to its edges."""
-    rows, columns = (np.minimum(line.cumsum(), line[::-1].cumsum()[::-1]) / max(line.sum(), 1) for line in (box.any(axis=1), box.any(axis=0)))
+    rows, columns = (
+        np.minimum(line.cumsum(), line[::-1].cumsum()[::-1]) / max(line.sum(), 1)
+        for line in (box.any(axis=1), box.any(axis=0))
+    )
     return np.outer(np.minimum(rows, 0.3), np.minimum(columns, 0.3)) * box
 
 
 def _supports(surface: Surface, patches: np.ndarray, box: np.ndarray, around: np.ndarray) -> np.ndarray:
     """The level surfaces that run on well beyond the box: the table under a cup, or over a chair."""
-    inside, nearby, total = (np.bincount(patches[mask] + 1, minlength=patches.max() + 2)[1:] for mask in (box, around, patches >= 0))
+    inside, nearby, total = (
+        np.bincount(patches[mask] + 1, minlength=patches.max() + 2)[1:] for mask in (box, around, patches >= 0)
+    )
     mask = np.zeros(box.shape, bool)
-    for patch in np.flatnonzero((inside < 0.6 * total) & (nearby - inside > 0.04 * (around & ~box).sum()) & (total > 40)):
+    for patch in np.flatnonzero(
+        (inside < 0.6 * total) & (nearby - inside > 0.04 * (around & ~box).sum()) & (total > 40)
+    ):
         cells = (patches == patch) & around
         level = np.abs(surface.points[..., 2] - np.median(surface.points[cells, 2])) < surface.noise
         mask |= ndimage.binary_propagation(cells, mask=level & around)
@@ -77,38 +90,94 @@ def _own_cells(surface: Surface, free: np.ndarray, box: np.ndarray, around: np.n
     extent = fit_box(surface.points[own], trim=0.02)
     for piece in np.argsort(-merit)[1:25]:
         cells = (pieces == piece) & box
-        if contained[piece] > 0.85 and inside[piece] >= 3 and extent.contains(surface.points[cells], reach).mean() > 0.3:
+        if (
+            contained[piece] > 0.85
+            and inside[piece] >= 3
+            and extent.contains(surface.points[cells], reach).mean() > 0.3
+        ):
             own |= cells
     return own
 
 
-def perceive(surface: Surface, detections: list[Detection], ignored: frozenset[str], known_floor: float | None) -> View:
+def _table_top(surface: Surface, patches: np.ndarray, box: np.ndarray, floor: float) -> np.ndarray:
+    """The slab at the height of the largest level patch in a table's box, rim included."""
+    height = surface.points[..., 2]
+    candidates = box & (patches >= 0) & (height > floor + 0.25)
+    if candidates.sum() < _MIN_CELLS:
+        return np.zeros_like(box)
+    top = candidates & (patches == np.bincount(patches[candidates]).argmax())
+    above = height - np.median(height[top])
+    return (
+        ndimage.binary_propagation(
+            top, np.ones((3, 3)), box & (above < surface.noise) & (above > -0.04 - surface.noise) | box & ~surface.valid
+        )
+        & surface.valid
+    )
+
+
+def _spans(own: np.ndarray, box: np.ndarray) -> bool:
+    """Where a dark or shiny object returns no depth, a scrap of something else is all that is left in its box."""
+    if own.sum() < max(_MIN_CELLS, 0.03 * box.sum()):
+        return False
+    return bool(np.prod(np.ptp(np.nonzero(own), axis=1) + 1) > 0.17 * box.sum())
+
+
+def perceive(
+    surface: Surface,
+    detections: list[Detection],
+    ignored: frozenset[str],
+    known_floor: float | None,
+    known_walls: list[Box],
+) -> View:
     detections = distinct(detections)
     boxes = [surface.cells(detection.box) for detection in detections]
     undetected = surface.valid & ~np.any([np.zeros_like(surface.valid), *boxes], axis=0)
-    floor, walls = planes.lowest_level(surface, undetected), planes.find_walls(surface, undetected)
+    floor, walls = planes.lowest_level(surface, surface.valid), planes.find_walls(surface, undetected)
+    eye = surface.map_from_camera[2, 3]
+    if floor is not None and eye - floor < _OVER_TABLES:  # it may be a detected table that fills the view
+        floor = planes.lowest_level(surface, undetected)
     floor_height = min((height for height in (floor, known_floor) if height is not None), default=-np.inf)
     free = surface.valid & (surface.points[..., 2] > floor_height + 0.02 + surface.noise)
-    on_walls, patches = planes.on_walls(surface, walls), planes.level_patches(surface)
+    on_walls, patches = planes.on_walls(surface, walls + known_walls), planes.level_patches(surface)
+    nothing = np.zeros_like(free)
+    tops = {
+        found: _table_top(surface, patches, box, floor_height)
+        for found, box in zip(detections, boxes, strict=True)
+        if found.label in priors.TABLES
+    }
+    table_tops = np.any([nothing, *tops.values()], axis=0)
 
-    instances, passing = [], np.zeros_like(free)
-    claimed: dict[str, np.ndarray] = {}
+    instances, passing = [], nothing
     # Small things first: the backpack takes its points before the couch beneath it.
     for detection, box in sorted(zip(detections, boxes, strict=True), key=lambda pair: pair[0].area):
-        around = surface.cells(detection.box, _SURROUNDINGS)
-        usable = free & ~np.any([passing, *claimed.values()], axis=0)
-        for background in (_supports(surface, patches, box, around), on_walls):
+        on_floor = box & surface.valid & (surface.points[..., 2] < floor_height + 0.1)
+        if detection in tops and tops[detection].sum() < 0.1 * on_floor.sum() and eye - floor_height > _OVER_TABLES:
+            continue  # a wooden floor, taken for a table
+        around, central, usable = surface.cells(detection.box, _SURROUNDINGS), _central(box), free
+        beneath = nothing if detection.label in priors.TABLES else table_tops | _supports(surface, patches, box, around)
+        for background in (beneath, on_walls):
             # A flat thing, such as a screen on a wall or a book on a table, is all there is in its box.
-            if (_central(box) * (usable & ~background)).sum() > 0.25 * (_central(box) * usable).sum():
-                usable &= ~background
+            if (
+                detection.label in priors.BULKY
+                or (central * (usable & ~background)).sum() > 0.25 * (central * usable).sum()
+            ):
+                usable = usable & ~background
         own = _own_cells(surface, usable, box, around)
-        if own.sum() < max(_MIN_CELLS, 0.03 * box.sum()):
+        cloud = surface.cloud(own) if _spans(own, box) else None
+        hole = ndimage.binary_opening(box & ~surface.valid)
+        if hole.sum() > max(_MIN_CELLS * 4, 3 * own.sum()) and central[hole].sum() > 0.25 * central.sum():
+            if detection.label in priors.FLOOR_STANDING - priors.TABLES:
+                cloud = holes.standing_in_hole(surface, box, hole, floor_height) or cloud
+            elif detection.label in priors.GLASS_FRONTED:
+                cloud = holes.set_in_hole(surface, hole) or cloud
+        if cloud is None or priors.too_large(detection.label, fit_box(cloud.points, trim=0.03)):
             continue
         if detection.label in ignored:
-            passing |= own
-        elif not priors.too_large(detection.label, fit_box(surface.points[own], trim=0.03)):
-            instances.append(Instance(detection, surface.cloud(own)))
-            # Of two readings of one object, the smaller box must not leave the other nothing.
-            if not any(other.label != detection.label and detection.shared_area(other) > 0.6 * max(other.area, detection.area) for other in detections):
-                claimed[detection.label] = claimed.get(detection.label, False) | own
+            passing = passing | own
+        else:
+            instances.append(Instance(detection, cloud))
+        # Of two readings of one object, the smaller box must not leave the other nothing.
+        others = (other for other in detections if other is not detection)
+        if not any(detection.shared_area(other) > 0.6 * max(other.area, detection.area) for other in others):
+            free = free & ~(own & ~table_tops)
     return View(surface, instances, passing, floor, walls)

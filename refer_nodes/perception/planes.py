@@ -23,7 +23,9 @@ def lowest_level(surface: Surface, mask: np.ndarray) -> float | None:
     near = heights[np.abs(heights - low) < 0.12]
     height = float(np.median(near))
     beneath = (surface.points[surface.valid, 2] < height - 0.2).mean()
-    return height if len(near) > 0.008 * mask.size and beneath < 0.02 and height < surface.map_from_camera[2, 3] else None
+    return (
+        height if len(near) > 0.008 * mask.size and beneath < 0.02 and height < surface.map_from_camera[2, 3] else None
+    )
 
 
 def level_patches(surface: Surface) -> np.ndarray:
@@ -51,7 +53,13 @@ def find_walls(surface: Surface, mask: np.ndarray) -> list[Box]:
         low, high = np.quantile(spans, [0.01, 0.99], axis=0)
         if high[0] - low[0] > 0.5 and high[1] - low[1] > 0.7:
             center = vector3([*(middle + along * (low[0] + high[0]) / 2), (low[1] + high[1]) / 2])
-            walls.append(Box(center, vector3([high[0] - low[0], WALL_THICKNESS, high[1] - low[1]]), math.atan2(along[1], along[0])))
+            walls.append(
+                Box(
+                    center,
+                    vector3([high[0] - low[0], WALL_THICKNESS, high[1] - low[1]]),
+                    math.atan2(along[1], along[0]),
+                )
+            )
         rest = ~inliers & (np.abs((points[:, :2] - middle) @ normal) > 2 * noise)
         points, normals, noise = points[rest], normals[rest], noise[rest]
     return walls
@@ -61,7 +69,7 @@ def on_walls(surface: Surface, walls: list[Box]) -> np.ndarray:
     mask = np.zeros(surface.depth.shape, bool)
     for wall in walls:
         local = wall.to_local(surface.points)
-        mask |= (np.abs(local[..., 1]) < 1.5 * surface.noise) & (np.abs(local[..., 0]) < wall.size[0] / 2 + 1.0)
+        mask |= (np.abs(local[..., 1]) < 1.5 * surface.noise) & (np.abs(local[..., 0]) < wall.size[0] / 2 + 0.4)
     return mask & surface.valid
 
 
@@ -71,7 +79,10 @@ def level_pose(frame: Frame, max_range: float) -> np.ndarray:
     normals = surface.normals[surface.normals.any(axis=-1)]
     normals = normals[:: max(1, len(normals) // 2000)]
     # Up is along level surfaces' normals and across walls'; the camera is roughly upright, and looks ahead or down.
-    pitch, roll = (angles.ravel() for angles in np.meshgrid(np.radians(np.arange(-20, 71, 2.0)), np.radians(np.arange(-20, 21, 2.0))))
+    pitch, roll = (
+        angles.ravel()
+        for angles in np.meshgrid(np.radians(np.arange(-20, 71, 2.0)), np.radians(np.arange(-20, 21, 2.0)))
+    )
     ups = np.column_stack([np.sin(roll) * np.cos(pitch), -np.cos(roll) * np.cos(pitch), -np.sin(pitch)])
     agreement = normals @ ups.T
     votes = (agreement > 0.985).sum(axis=0) + 0.6 * (np.abs(agreement) < 0.08).sum(axis=0)

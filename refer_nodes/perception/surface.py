@@ -1,6 +1,7 @@
 """A frame as a coarse grid of points and normals in the map frame."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage, sparse
@@ -28,11 +29,16 @@ class Surface:
     map_from_camera: np.ndarray
     stride: int
 
-    @property
+    @cached_property
     def valid(self) -> np.ndarray:
         return self.depth > 0
 
-    @property
+    @cached_property
+    def rays(self) -> np.ndarray:
+        """From the camera through each cell, in the map frame, to a depth of 1."""
+        return self.camera.rays() @ self.map_from_camera[:3, :3].T
+
+    @cached_property
     def noise(self) -> np.ndarray:
         """How far a point may lie off its true surface, in metres."""
         return 0.018 + 0.004 * self.depth**2
@@ -82,7 +88,14 @@ def surface_of(frame: Frame, map_from_camera: np.ndarray, max_range: float) -> S
     depth = np.nan_to_num(np.take_along_axis(blocks, middle, axis=-1)[..., 0], posinf=0)
 
     whole = frame.camera
-    camera = Camera(width, height, whole.fx / stride, whole.fy / stride, (whole.cx + 0.5) / stride - 0.5, (whole.cy + 0.5) / stride - 0.5)
+    camera = Camera(
+        width,
+        height,
+        whole.fx / stride,
+        whole.fy / stride,
+        (whole.cx + 0.5) / stride - 0.5,
+        (whole.cy + 0.5) / stride - 0.5,
+    )
     points = apply(map_from_camera, camera.rays() * depth[..., None])
     across = np.cross(_tangent(points, depth, 0), _tangent(points, depth, 1))
     normals = unit(across * 1e6) * (depth > 0)[..., None]

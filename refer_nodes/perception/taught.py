@@ -58,7 +58,10 @@ class TaughtClasses:
             whole, grid = self._encode(example, 16)
             rows, columns = (max(1, side // 6) for side in grid.shape[:2])
             known.append(_Class(name, grid[rows:-rows, columns:-columns].flatten(0, 1), whole[None]))
-        arrays = {"patches": torch.cat([one.patches for one in known]).half(), "wholes": torch.cat([one.wholes for one in known]).half()}
+        arrays = {
+            "patches": torch.cat([one.patches for one in known]).half(),
+            "wholes": torch.cat([one.wholes for one in known]).half(),
+        }
         write_atomically(path, save(arrays, {"name": name, "encoder": ENCODER, "version": str(FORMAT_VERSION)}))
         return path
 
@@ -69,7 +72,9 @@ class TaughtClasses:
             return detections
         grid = self._encode(color, 36)[1]
         found = [detection for taught in self._classes for detection in self._find(taught, color, grid)]
-        return found + [old for old in detections if not any(old.shared_area(new) > 0.6 * max(old.area, new.area) for new in found)]
+        return found + [
+            old for old in detections if not any(old.shared_area(new) > 0.6 * max(old.area, new.area) for new in found)
+        ]
 
     def _refresh(self) -> None:
         """A running mapper picks up what is taught meanwhile."""
@@ -87,8 +92,15 @@ class TaughtClasses:
         for region in np.argsort(-sizes)[:_MOST_REGIONS]:
             if sizes[region] >= _MIN_PATCHES:
                 rows, columns = spans[region]
-                left, top, right, bottom = columns.start * wide, rows.start * tall, columns.stop * wide, rows.stop * tall
-                match = float((taught.wholes @ self._encode(color[int(top) : int(bottom), int(left) : int(right)], 16)[0]).max())
+                left, top, right, bottom = (
+                    columns.start * wide,
+                    rows.start * tall,
+                    columns.stop * wide,
+                    rows.stop * tall,
+                )
+                match = float(
+                    (taught.wholes @ self._encode(color[int(top) : int(bottom), int(left) : int(right)], 16)[0]).max()
+                )
                 if match > _WHOLE_MATCH:
                     detections.append(Detection(taught.name, min(1.0, match + 0.25), (left, top, right, bottom)))
         return detections
@@ -100,9 +112,13 @@ class TaughtClasses:
             from transformers import AutoModel
 
             quiet_transformers()
-            self._encoder = AutoModel.from_pretrained(model_folder(ENCODER), use_safetensors=True).to(self._device).eval()
+            self._encoder = (
+                AutoModel.from_pretrained(model_folder(ENCODER), use_safetensors=True).to(self._device).eval()
+            )
         rows, columns = (max(4, round(side / max(color.shape[:2]) * patches)) for side in color.shape[:2])
-        image = interpolate(imagenet_input(color).to(self._device), (rows * _PATCH, columns * _PATCH), mode="bilinear", antialias=True)
+        image = interpolate(
+            imagenet_input(color).to(self._device), (rows * _PATCH, columns * _PATCH), mode="bilinear", antialias=True
+        )
         tokens = normalize(self._encoder(pixel_values=image).last_hidden_state[0], dim=-1).cpu()
         return tokens[0], tokens[1:].view(rows, columns, -1)
 

@@ -29,7 +29,9 @@ class ReferNode(Node):
     def __init__(self, name: str) -> None:
         # A launch file or `-r __ns:=` replaces this namespace.
         super().__init__(name, namespace="refer")
-        self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)  # for chores that go on while simulated time stands still
+        self.steady_clock = Clock(
+            clock_type=ClockType.STEADY_TIME
+        )  # for chores that go on while simulated time stands still
 
     def parameter(self, name: str, default: Any, description: str, limits: tuple[Any, Any] | None = None) -> Any:
         """Declares a parameter that is read once, at the start."""
@@ -39,7 +41,9 @@ class ReferNode(Node):
         elif limits:
             descriptor.floating_point_range = [FloatingPointRange(from_value=limits[0], to_value=limits[1])]
         try:
-            value = self.declare_parameter(name, list(default) if isinstance(default, tuple) else default, descriptor).value
+            value = self.declare_parameter(
+                name, list(default) if isinstance(default, tuple) else default, descriptor
+            ).value
         except ParameterException as error:
             raise InputError(f"parameter {name}: {error}") from error
         return tuple(value) if isinstance(default, tuple) else value
@@ -47,7 +51,12 @@ class ReferNode(Node):
     def parameters_for(self, config: Callable[..., Config]) -> Config:
         """One parameter for each field of a configuration class."""
         declared = fields(config)  # type: ignore[arg-type]
-        return config(**{one.name: self.parameter(one.name, one.default, one.metadata["help"], one.metadata.get("range")) for one in declared})
+        return config(
+            **{
+                one.name: self.parameter(one.name, one.default, one.metadata["help"], one.metadata.get("range"))
+                for one in declared
+            }
+        )
 
     def device(self) -> str:
         return self.parameter("device", "auto", "Where networks run: auto, cpu, cuda or cuda:N")

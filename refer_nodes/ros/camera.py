@@ -6,7 +6,6 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
-from tf2_msgs.msg import TFMessage
 
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture
@@ -14,8 +13,14 @@ from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.sources import topics as names
 from refer_nodes.sources.assembly import FrameAssembler
 from refer_nodes.sources.decoding import ros_decoder
+from tf2_msgs.msg import TFMessage
 
-SENSOR_TYPES = {names.IMAGE: Image, names.COMPRESSED_IMAGE: CompressedImage, names.CAMERA_INFO: CameraInfo, names.POINT_CLOUD: PointCloud2}
+SENSOR_TYPES = {
+    names.IMAGE: Image,
+    names.COMPRESSED_IMAGE: CompressedImage,
+    names.CAMERA_INFO: CameraInfo,
+    names.POINT_CLOUD: PointCloud2,
+}
 _SEARCH_PERIOD = 0.25
 _PATIENCE = 16  # searches without a frame before the log says why
 
@@ -45,8 +50,16 @@ class CameraInput:
 
     def _published(self) -> dict[str, str]:
         node = self._node
-        topics = {topic: types[0] for topic, types in node.get_topic_names_and_types() if types[0] in SENSOR_TYPES and node.count_publishers(topic)}
-        return {topic: kind for topic, kind in topics.items() if topic.startswith(self._robot + "/") or topic in vars(self._named).values()}
+        topics = {
+            topic: types[0]
+            for topic, types in node.get_topic_names_and_types()
+            if types[0] in SENSOR_TYPES and node.count_publishers(topic)
+        }
+        return {
+            topic: kind
+            for topic, kind in topics.items()
+            if topic.startswith(self._robot + "/") or topic in vars(self._named).values()
+        }
 
     def _search(self) -> None:
         """Runs until frames flow, and again whenever they stop: a driver may come back with other settings."""
@@ -56,7 +69,9 @@ class CameraInput:
         available, problem = self._published(), None
         try:
             # While frames flow, another camera that appears must not unseat this one.
-            found = self._found if self._found and self._silent_searches < 4 else names.find_topics(available, self._named)
+            found = (
+                self._found if self._found and self._silent_searches < 4 else names.find_topics(available, self._named)
+            )
         except InputError as error:
             problem = str(error)
         else:
@@ -84,5 +99,16 @@ class CameraInput:
                 if self._subscriptions[topic][1] == (reliable, kept):
                     continue
                 node.destroy_subscription(self._subscriptions[topic][0])
-            qos = latched(5) if kept else QoSProfile(depth=5, reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT)
-            self._subscriptions[topic] = node.create_subscription(SENSOR_TYPES[available[topic]], topic, partial(self._receive, topic, add), qos), (reliable, kept)
+            qos = (
+                latched(5)
+                if kept
+                else QoSProfile(
+                    depth=5, reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+                )
+            )
+            self._subscriptions[topic] = (
+                node.create_subscription(
+                    SENSOR_TYPES[available[topic]], topic, partial(self._receive, topic, add), qos
+                ),
+                (reliable, kept),
+            )

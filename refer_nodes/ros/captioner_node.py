@@ -22,7 +22,9 @@ class CaptionerNode(ReferNode):
     def __init__(self) -> None:
         super().__init__("captioner")
         torch.set_num_threads(1)  # the mapper needs the cores
-        self._captioner = Captioner(self.parameter("weights", "", "RGBD2Cap weights; empty for the shipped ones"), self.device())
+        self._captioner = Captioner(
+            self.parameter("weights", "", "RGBD2Cap weights; empty for the shipped ones"), self.device()
+        )
         self._captioner.backbone  # noqa: B018 (loaded now, not at the first frame)
         self._scene, self._captions = Scene(), list[Caption]()
         self._objects: msg.ObjectArray | None = None
@@ -33,7 +35,9 @@ class CaptionerNode(ReferNode):
         self._publisher = self.create_publisher(msg.CaptionArray, "captions", latched())
         self._image = self.create_publisher(Image, "image", latched())
         self._markers = MarkerPublisher(self)
-        self.create_subscription(msg.ObjectArray, "objects", lambda message: setattr(self, "_objects", message), latched())
+        self.create_subscription(
+            msg.ObjectArray, "objects", lambda message: setattr(self, "_objects", message), latched()
+        )
         self.create_subscription(msg.Keyframe, "keyframe", self._observe, latched(5))
         self.create_timer(_PERIOD, self._update, clock=self.steady_clock)
         self.create_service(srv.Describe, "describe", self._describe)
@@ -54,15 +58,24 @@ class CaptionerNode(ReferNode):
             return
         self._stale = False
         self._captions = self._captioner.caption(self._scene)
-        self._publisher.publish(msg.CaptionArray(header=self._header, captions=[self._message(caption) for caption in self._captions]))
-        markers = [(caption.object.id, text_marker("captions", caption.object, caption.text, _WHITE, 0.22, 0.06)) for caption in self._captions]
+        self._publisher.publish(
+            msg.CaptionArray(header=self._header, captions=[self._message(caption) for caption in self._captions])
+        )
+        markers = [
+            (caption.object.id, text_marker("captions", caption.object, caption.text, _WHITE, 0.22, 0.06))
+            for caption in self._captions
+        ]
         self._markers.show(markers, self._scene.frame_id)
         if self._keyframe:
-            picture = draw_frame(self._keyframe[0], self._scene, {caption.object.id: caption.text for caption in self._captions})
+            picture = draw_frame(
+                self._keyframe[0], self._scene, {caption.object.id: caption.text for caption in self._captions}
+            )
             self._image.publish(conversions.image_message(picture, self._keyframe[1]))
 
     def _message(self, caption: Caption) -> msg.Caption:
-        message = msg.Caption(text=caption.text, confidence=float(caption.confidence), object=conversions.object_message(caption.object))
+        message = msg.Caption(
+            text=caption.text, confidence=float(caption.confidence), object=conversions.object_message(caption.object)
+        )
         if self._keyframe and (box := self._keyframe[0].regions.get(caption.object.id)):
             message.in_view, message.region = True, conversions.region_message(caption.object.id, box)
         return message

@@ -10,7 +10,6 @@ from typing import Any
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
-
 from sensor_msgs.msg import Image, PointCloud2
 from std_msgs.msg import Bool
 
@@ -49,7 +48,9 @@ class Client:
         try:
             if not self.wait(client.service_is_ready, timeout):
                 name = f"{self.node.get_namespace()}/{service}"
-                raise InputError(f"nothing serves {name} after {timeout:g} s: start the nodes, with the same namespace and ROS_DOMAIN_ID")
+                raise InputError(
+                    f"nothing serves {name} after {timeout:g} s: start the nodes, with the same namespace and ROS_DOMAIN_ID"
+                )
             future = client.call_async(kind.Request(**request))
             if not self.wait(future.done, timeout):
                 raise InputError(f"{service} gave no answer in {timeout:g} s")
@@ -83,7 +84,9 @@ class Client:
         maps, clouds, captions, images = inboxes = [self.collect(kind, topic) for topic, kind in topics.items()]
         self.wait(lambda: all(inboxes), _QUIET)
         scene = replace(scene_from(maps[-1]) if maps else Scene(), cloud=cloud_from(clouds[-1]) if clouds else None)
-        texts = {object_id(caption.object.id): caption.text for message in captions[-1:] for caption in message.captions}
+        texts = {
+            object_id(caption.object.id): caption.text for message in captions[-1:] for caption in message.captions
+        }
         wanted = {match.id: texts[match.id] for match in answer.matches if match.id in texts}
         draw_result(path, scene, wanted, answer, Decoder().color(images[-1]) if images else None)
 

@@ -56,8 +56,20 @@ def cloud_message(cloud: Cloud, header: Header) -> PointCloud2:
     rows = np.zeros((len(cloud), 4), "<f4")
     rows[:, :3] = cloud.points
     rows.view(np.uint8)[:, 12:15] = cloud.colors_or_gray[:, ::-1]
-    fields = [PointField(name=name, offset=4 * place, datatype=PointField.FLOAT32, count=1) for place, name in enumerate(("x", "y", "z", "rgb"))]
-    return PointCloud2(header=header, height=1, width=len(rows), fields=fields, point_step=16, row_step=16 * len(rows), data=_bytes(rows), is_dense=True)
+    fields = [
+        PointField(name=name, offset=4 * place, datatype=PointField.FLOAT32, count=1)
+        for place, name in enumerate(("x", "y", "z", "rgb"))
+    ]
+    return PointCloud2(
+        header=header,
+        height=1,
+        width=len(rows),
+        fields=fields,
+        point_step=16,
+        row_step=16 * len(rows),
+        data=_bytes(rows),
+        is_dense=True,
+    )
 
 
 def cloud_from(message: PointCloud2) -> Cloud | None:
@@ -101,7 +113,9 @@ def object_from(message: msg.Object) -> SceneObject:
         )
     except ValidationError as error:
         raise InputError(f"object {message.id!r}: {first_problem(error)}") from error
-    evidence = {label: share for label, share in zip(message.labels, message.label_shares, strict=False) if 0 < share <= 1}
+    evidence = {
+        label: share for label, share in zip(message.labels, message.label_shares, strict=False) if 0 < share <= 1
+    }
     return replace(listed.to_object(), cloud=cloud_from(message.cloud), label_evidence=evidence)
 
 
@@ -116,7 +130,9 @@ def scene_from(message: msg.ObjectArray) -> Scene:
     stand = message.viewpoint
     robot = Pose2D(stand.position.x, stand.position.y, _yaw(stand.orientation))
     placed = message.has_viewpoint and math.isfinite(robot.x + robot.y + robot.yaw)
-    return Scene(tuple(map(object_from, message.objects)), frame_id=message.header.frame_id, robot=robot if placed else None)
+    return Scene(
+        tuple(map(object_from, message.objects)), frame_id=message.header.frame_id, robot=robot if placed else None
+    )
 
 
 def region_message(identity: ObjectId, box: Box2D) -> msg.Region:
@@ -139,13 +155,20 @@ def keyframe_message(keyframe: Keyframe, header: Header) -> msg.Keyframe:
 
 def keyframe_from(message: msg.Keyframe) -> Keyframe:
     color = _DECODER.color(message.color)
-    frame = Frame(color, _DECODER.depth(message.depth), Camera(color.shape[1], color.shape[0], *map(float, message.intrinsics)))
+    frame = Frame(
+        color, _DECODER.depth(message.depth), Camera(color.shape[1], color.shape[0], *map(float, message.intrinsics))
+    )
     boxes = {object_id(region.id): (region.left, region.top, region.right, region.bottom) for region in message.regions}
     return Keyframe(frame, {identity: box for identity, box in boxes.items() if box[0] < box[2] and box[1] < box[3]})
 
 
 def answer_message(answer: Answer, header: Header) -> msg.Grounding:
-    return msg.Grounding(header=header, text=answer.text, status=answer.status, matches=[object_message(match) for match in answer.matches])
+    return msg.Grounding(
+        header=header,
+        text=answer.text,
+        status=answer.status,
+        matches=[object_message(match) for match in answer.matches],
+    )
 
 
 def answer_from(message: msg.Grounding) -> Answer:

@@ -62,15 +62,29 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
     if unknown := given.keys() - ARGUMENTS.keys():
         raise InputError(f"unknown argument {', '.join(sorted(unknown))}; there are {', '.join(ARGUMENTS)}")
     values = {name: default for name, (default, _) in ARGUMENTS.items()} | dict(given)
-    namespace, params_file, bag = node_namespace(values["namespace"]), _existing(values, "params_file"), _existing(values, "bag")
+    namespace, params_file, bag = (
+        node_namespace(values["namespace"]),
+        _existing(values, "params_file"),
+        _existing(values, "bag"),
+    )
     clock: dict[str, str | bool] = {"use_sim_time": True} if _flag(values, "use_sim_time") else {}
 
     def node(executable: str, *names: str, **more: str) -> NodeSpec:
         # An argument left empty leaves the parameter to the file.
-        return NodeSpec("refer_nodes", executable, namespace, {**{name: values[name] for name in names if values[name]}, **more, **clock}, params_file)
+        return NodeSpec(
+            "refer_nodes",
+            executable,
+            namespace,
+            {**{name: values[name] for name in names if values[name]}, **more, **clock},
+            params_file,
+        )
 
     # The player offers one camera's topics, so the mapper finds those by itself.
-    nodes = [node("mapper", "device", "map_frame", *(() if bag else _TOPICS)), node("captioner", "device"), node("grounder", "device")]
+    nodes = [
+        node("mapper", "device", "map_frame", *(() if bag else _TOPICS)),
+        node("captioner", "device"),
+        node("grounder", "device"),
+    ]
     if bag:
         nodes.append(node("player", *_TOPICS, bag=bag))
     if _flag(values, "rviz"):

@@ -27,7 +27,9 @@ class GrounderNode(ReferNode):
         torch.set_num_threads(1)  # its network is small, and the mapper needs the cores
         self._clearance = self.parameter("goal_clearance", 0.35, "Metres kept free round the goal pose", (0.0, 2.0))
         weights = self.parameter("weights", "", "InstanceRefer weights; empty for the shipped ones")
-        self._grounder = Grounder(weights, self.device(), self.parameter("glove", "", "The GloVe file of paper-preset weights"))
+        self._grounder = Grounder(
+            weights, self.device(), self.parameter("glove", "", "The GloVe file of paper-preset weights")
+        )
         self._scene = Scene()
         # Maps arrive far more often than queries, so they are decoded only when one comes.
         self._objects: msg.ObjectArray | None = None
@@ -37,10 +39,14 @@ class GrounderNode(ReferNode):
         # Not latched: a navigator that starts later must not act on an old request.
         self._goal = self.create_publisher(PoseStamped, "goal", 1)
         self._markers = MarkerPublisher(self)
-        self.create_subscription(msg.ObjectArray, "objects", lambda message: setattr(self, "_objects", message), latched())
+        self.create_subscription(
+            msg.ObjectArray, "objects", lambda message: setattr(self, "_objects", message), latched()
+        )
         self.create_subscription(PointCloud2, "cloud", lambda message: setattr(self, "_cloud", message), latched())
         self.create_subscription(String, "query", lambda message: self._answer(message.data), 100)
-        self.create_service(srv.Ground, "ground", lambda request, _: srv.Ground.Response(answer=self._answer(request.text)))
+        self.create_service(
+            srv.Ground, "ground", lambda request, _: srv.Ground.Response(answer=self._answer(request.text))
+        )
 
     def _answer(self, text: str) -> msg.Grounding:
         if self._objects is not None:
@@ -51,7 +57,9 @@ class GrounderNode(ReferNode):
         try:
             answer = self._grounder.ground(self._scene, text)
         except InputError as error:
-            message = msg.Grounding(header=header, text=text[:MAX_CHARACTERS], status=msg.Grounding.INVALID, error=str(error))
+            message = msg.Grounding(
+                header=header, text=text[:MAX_CHARACTERS], status=msg.Grounding.INVALID, error=str(error)
+            )
         else:
             message = conversions.answer_message(answer, header)
             self._highlight(answer)
@@ -61,7 +69,10 @@ class GrounderNode(ReferNode):
         return message
 
     def _highlight(self, answer: Answer) -> None:
-        markers = [(rank, box_marker("answer", match, RIVAL if rank else FOUND, 0.04)) for rank, match in enumerate(answer.matches)]
+        markers = [
+            (rank, box_marker("answer", match, RIVAL if rank else FOUND, 0.04))
+            for rank, match in enumerate(answer.matches)
+        ]
         if answer.best:
             markers.append((-1, text_marker("answer", answer.best, answer.text, FOUND, 0.6, 0.16)))
         self._markers.show(markers, self._scene.frame_id)
@@ -76,7 +87,9 @@ class GrounderNode(ReferNode):
             if stand is None:
                 raise InputError(f"no free floor has been seen near the {answer.best.label}")
             position = (stand.x, stand.y, floor_height(scene.objects))
-            self._goal.publish(PoseStamped(header=self.header(scene.frame_id), pose=conversions.pose(position, stand.yaw)))
+            self._goal.publish(
+                PoseStamped(header=self.header(scene.frame_id), pose=conversions.pose(position, stand.yaw))
+            )
 
 
 def main() -> int:

@@ -13,7 +13,6 @@ from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
 from rclpy.time import Time
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
-from tf2_msgs.msg import TFMessage
 
 from refer_nodes import msg, srv
 from refer_nodes.errors import InputError
@@ -31,6 +30,7 @@ from refer_nodes.ros.camera import CameraInput
 from refer_nodes.ros.markers import MarkerPublisher, box_marker, text_marker
 from refer_nodes.sources.object_list import read_object_list
 from refer_nodes.viz.style import label_color
+from tf2_msgs.msg import TFMessage
 
 _BACKLOG = 3  # keyframes; with more waiting the oldest is dropped, so lag is bounded
 
@@ -51,7 +51,10 @@ class MapperNode(ReferNode):
         super().__init__("mapper")
         logging.getLogger("refer_nodes").addHandler(_ToRosLog(self))
         map_frame = self.parameter("map_frame", "map", "The fixed frame to build the map in; its z must be up")
-        self._maps = data_folder("maps", self.parameter("maps_folder", "", "Where save_map and load_map work; empty for the user's data folder"))
+        self._maps = data_folder(
+            "maps",
+            self.parameter("maps_folder", "", "Where save_map and load_map work; empty for the user's data folder"),
+        )
         self._mapper = Mapper(self.parameters_for(PerceptionConfig), self.device(), map_frame)
         self._keyframe_gate = KeyframeGate()
         self._mapping = threading.Lock()
@@ -117,7 +120,10 @@ class MapperNode(ReferNode):
         # Unstamped, so that RViz can draw it long after TF's history has passed.
         self._cloud.publish(conversions.cloud_message(scene.cloud or Cloud.joined([]), Header(frame_id=scene.frame_id)))
         boxes = [(item.id, box_marker("boxes", item, label_color(item), 0.012)) for item in scene.things]
-        labels = [(item.id, text_marker("labels", item, f"{item.label} {item.id}", label_color(item), 0.06, 0.08)) for item in scene.things]
+        labels = [
+            (item.id, text_marker("labels", item, f"{item.label} {item.id}", label_color(item), 0.06, 0.08))
+            for item in scene.things
+        ]
         self._markers.show(boxes + labels, scene.frame_id)
 
     def _serve(self, kind: Any, name: str, act: Callable[[Any], str]) -> None:

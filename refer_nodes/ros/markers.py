@@ -16,14 +16,21 @@ from refer_nodes.viz.style import Rgb
 
 def box_marker(namespace: str, item: SceneObject, color: Rgb, width: float) -> Marker:
     corners = item.box.corners()
-    marker = Marker(ns=namespace, type=Marker.LINE_LIST, color=rgba(color), points=[point(corners[end]) for edge in BOX_EDGES for end in edge])
+    marker = Marker(
+        ns=namespace,
+        type=Marker.LINE_LIST,
+        color=rgba(color),
+        points=[point(corners[end]) for edge in BOX_EDGES for end in edge],
+    )
     marker.scale.x = width
     return marker
 
 
 def text_marker(namespace: str, item: SceneObject, text: str, color: Rgb, lift: float, height: float) -> Marker:
     above = pose((*item.box.center[:2], item.box.top + lift), 0.0)
-    marker = Marker(ns=namespace, type=Marker.TEXT_VIEW_FACING, color=rgba(color), pose=above, text=textwrap.fill(text, 32))
+    marker = Marker(
+        ns=namespace, type=Marker.TEXT_VIEW_FACING, color=rgba(color), pose=above, text=textwrap.fill(text, 32)
+    )
     marker.scale.z = height
     return marker
 
@@ -46,5 +53,8 @@ class MarkerPublisher:
             self._numbers[marker.ns, key] = marker.id = number
             marker.header = header
             shown.append(marker)
-        gone = [Marker(header=header, ns=namespace, id=number, action=Marker.DELETE) for (namespace, _), number in before.items()]
+        gone = [
+            Marker(header=header, ns=namespace, id=number, action=Marker.DELETE)
+            for (namespace, _), number in before.items()
+        ]
         self._publisher.publish(MarkerArray(markers=gone + shown))

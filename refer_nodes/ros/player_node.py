@@ -7,12 +7,12 @@ from rclpy.qos import QoSProfile
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool
-from tf2_msgs.msg import TFMessage
 
 from refer_nodes.ros.base import ReferNode, latched, spin
 from refer_nodes.ros.camera import SENSOR_TYPES
 from refer_nodes.sources.bag import Bag
 from refer_nodes.sources.topics import find_topics, named_topics
+from tf2_msgs.msg import TFMessage
 
 _PROGRESS_PERIOD = 10.0
 
@@ -22,17 +22,27 @@ class PlayerNode(ReferNode):
         super().__init__("player")
         self._bag = bag = Bag(Path(self.parameter("bag", "", "The recording to replay")).expanduser())
         self._rate = self.parameter("rate", 1.0, "Speed, as a multiple of the recording's", (0.01, 100.0))
-        found = find_topics(bag.types, named_topics(lambda name, description: self.parameter(name, "", description), ""))
+        found = find_topics(
+            bag.types, named_topics(lambda name, description: self.parameter(name, "", description), "")
+        )
         self._awaited = {topic for topic in vars(found).values() if topic}
         robot = self.get_namespace().rpartition("/")[0]
         self._outputs = {
-            topic: self.create_publisher(SENSOR_TYPES[bag.types[topic]], topic if topic.startswith(robot + "/") else robot + topic, QoSProfile(depth=10))
+            topic: self.create_publisher(
+                SENSOR_TYPES[bag.types[topic]],
+                topic if topic.startswith(robot + "/") else robot + topic,
+                QoSProfile(depth=10),
+            )
             for topic in (self._awaited | {found.depth_info_topic}) & bag.types.keys()
         }
         for topic in bag.tf_topics:
             static = topic.endswith("_static")
-            self._outputs[topic] = self.create_publisher(TFMessage, "/tf_static" if static else "/tf", latched(100) if static else QoSProfile(depth=100))
-        self._clock_output = self.create_publisher(Clock, "/clock", 1) if self.get_parameter("use_sim_time").value else None
+            self._outputs[topic] = self.create_publisher(
+                TFMessage, "/tf_static" if static else "/tf", latched(100) if static else QoSProfile(depth=100)
+            )
+        self._clock_output = (
+            self.create_publisher(Clock, "/clock", 1) if self.get_parameter("use_sim_time").value else None
+        )
         self._finished = self.create_publisher(Bool, "bag_finished", latched())
         self._timer = self.create_timer(0.2, self._play_when_heard, clock=self.steady_clock)
 

@@ -61,7 +61,9 @@ def running(arguments: Mapping[str, str]) -> Iterator[RunningGraph]:
     try:
         for node, command in zip(nodes, commands, strict=True):
             # A session of their own, so that Ctrl-C reaches each of them once, through us.
-            graph.processes.append((node, subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2, start_new_session=True)))
+            graph.processes.append(
+                (node, subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2, start_new_session=True))
+            )
         yield graph
     finally:
         graph.stop()

@@ -32,7 +32,9 @@ def registered(depth: np.ndarray, depth_camera: Camera, color_from_depth: np.nda
 
 def undistorted(image: np.ndarray, camera: Camera, distortion: np.ndarray, fisheye: bool, smooth: bool) -> np.ndarray:
     build = cv2.fisheye.initUndistortRectifyMap if fisheye else cv2.initUndistortRectifyMap
-    columns, rows = build(camera.matrix, distortion, np.eye(3), camera.matrix, (camera.width, camera.height), cv2.CV_32FC1)
+    columns, rows = build(
+        camera.matrix, distortion, np.eye(3), camera.matrix, (camera.width, camera.height), cv2.CV_32FC1
+    )
     return cv2.remap(image, columns, rows, cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST)
 
 
@@ -51,11 +53,16 @@ def organised_frame(cloud: Cloud, width: int, height: int) -> Frame:
         if len(points) < 100 or (points[:, 2] <= 0).any():
             continue
         slopes = points[:, :2] / points[:, 2:]
-        (fx, cx), (fy, cy) = (np.linalg.lstsq(np.column_stack([slope, np.ones(len(slope))]), pixel, rcond=None)[0] for slope, pixel in zip(slopes.T, (columns, rows), strict=True))
+        (fx, cx), (fy, cy) = (
+            np.linalg.lstsq(np.column_stack([slope, np.ones(len(slope))]), pixel, rcond=None)[0]
+            for slope, pixel in zip(slopes.T, (columns, rows), strict=True)
+        )
         error = np.abs(slopes * (fx, fy) + (cx, cy) - np.column_stack([columns, rows])).sum(axis=1)
         if min(fx, fy) > 0 and np.median(error) < _PINHOLE_ERROR:
             depth = np.zeros((height, width), np.float32)
             depth[rows, columns] = points[:, 2]
             color = np.ascontiguousarray(cloud.colors.reshape(height, width, 3))
-            return Frame(color, depth, Camera(width, height, *map(float, (fx, fy, cx, cy))), sensor_from_camera=cloud_from_camera)
+            return Frame(
+                color, depth, Camera(width, height, *map(float, (fx, fy, cx, cy))), sensor_from_camera=cloud_from_camera
+            )
     raise InputError("the organised cloud is empty, or is not in the frame of the camera that took it")

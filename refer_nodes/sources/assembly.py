@@ -71,7 +71,9 @@ class FrameAssembler:
         for item in message.transforms:
             shift, turn = item.transform.translation, item.transform.rotation
             transform = rigid((shift.x, shift.y, shift.z), (turn.x, turn.y, turn.z, turn.w))
-            self.transforms.add(item.header.frame_id, item.child_frame_id, transform, None if static else seconds(item.header.stamp))
+            self.transforms.add(
+                item.header.frame_id, item.child_frame_id, transform, None if static else seconds(item.header.stamp)
+            )
 
     def add_info(self, message: Any) -> None:
         self._info = message
@@ -90,8 +92,12 @@ class FrameAssembler:
 
     def add_cloud(self, message: Any) -> None:
         if message.height < 2:
-            raise InputError("the cloud is unorganised: use the colour and depth topics, or have the driver keep it ordered")
-        self._wait(_Waiting(seconds(message.header.stamp), message.header.frame_id, partial(self._cloud_frame, message)))
+            raise InputError(
+                "the cloud is unorganised: use the colour and depth topics, or have the driver keep it ordered"
+            )
+        self._wait(
+            _Waiting(seconds(message.header.stamp), message.header.frame_id, partial(self._cloud_frame, message))
+        )
 
     def ready(self, flush: bool = False) -> Iterator[Capture]:
         """Captures in order. One has no pose if no transform joins its camera to the map at all."""
@@ -119,14 +125,18 @@ class FrameAssembler:
         if self._info is None:
             self.stalled = "images arrive, but no camera info"
             return
-        color_stamps, depth_stamps = ([seconds(image.header.stamp) for image in images] for images in (self._colors, self._depths))
+        color_stamps, depth_stamps = (
+            [seconds(image.header.stamp) for image in images] for images in (self._colors, self._depths)
+        )
         skews = np.abs(np.subtract.outer(color_stamps, depth_stamps))
         row, column = np.unravel_index(skews.argmin(), skews.shape)
         if skews[row, column] > MAX_SKEW:
             self.stalled = f"colour and depth stamps are {skews.min():.2f} s apart; the most is {MAX_SKEW} s"
             return
         # At 30 Hz the neighbouring image is within the skew too: wait until the true partner has had its turn.
-        earlier_has_successor = column < len(depth_stamps) - 1 if depth_stamps[column] < color_stamps[row] else row < len(color_stamps) - 1
+        earlier_has_successor = (
+            column < len(depth_stamps) - 1 if depth_stamps[column] < color_stamps[row] else row < len(color_stamps) - 1
+        )
         if skews[row, column] > 0.01 and not earlier_has_successor:
             return
         color, depth = self._colors[row], self._depths[column]
@@ -137,13 +147,26 @@ class FrameAssembler:
         color_from_depth = None
         if self._depth_info is not None and depth.header.frame_id != frame_id:
             color_from_depth = self.transforms.lookup(frame_id, depth.header.frame_id, color_stamps[row])
-        self._wait(_Waiting(color_stamps[row], frame_id, partial(self._image_frame, color, depth, self._info, color_from_depth)))
+        self._wait(
+            _Waiting(
+                color_stamps[row], frame_id, partial(self._image_frame, color, depth, self._info, color_from_depth)
+            )
+        )
 
-    def _image_frame(self, color_message: Any, depth_message: Any, info: Any, color_from_depth: np.ndarray | None, pose: np.ndarray | None) -> Frame:
+    def _image_frame(
+        self,
+        color_message: Any,
+        depth_message: Any,
+        info: Any,
+        color_from_depth: np.ndarray | None,
+        pose: np.ndarray | None,
+    ) -> Frame:
         color, depth = self._decoder.color(color_message), self._decoder.depth(depth_message)
         camera = _camera(info, color, self._rectified)
         distortion, fisheye = _field(info, "d"), info.distortion_model == "equidistant"
-        distorted = not self._rectified and distortion.any() and len(distortion) in ((4,) if fisheye else (4, 5, 8, 12, 14))
+        distorted = (
+            not self._rectified and distortion.any() and len(distortion) in ((4,) if fisheye else (4, 5, 8, 12, 14))
+        )
         if distorted:
             color = undistorted(color, camera, distortion, fisheye, smooth=True)
         if color_from_depth is not None:
@@ -155,4 +178,8 @@ class FrameAssembler:
 
     def _cloud_frame(self, message: Any, pose: np.ndarray | None) -> Frame:
         frame = organised_frame(self._decoder.cloud(message), message.width, message.height)
-        return replace(frame, map_from_camera=None if pose is None else pose @ frame.sensor_from_camera, stamp=seconds(message.header.stamp))
+        return replace(
+            frame,
+            map_from_camera=None if pose is None else pose @ frame.sensor_from_camera,
+            stamp=seconds(message.header.stamp),
+        )

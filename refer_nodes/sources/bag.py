@@ -52,11 +52,17 @@ class Bag:
         if not topics:
             return
         with _damage_named(self.path), self._reader() as reader:
-            for link, nanoseconds, raw in reader.messages([link for link in reader.connections if link.topic in topics]):
+            for link, nanoseconds, raw in reader.messages(
+                [link for link in reader.connections if link.topic in topics]
+            ):
                 if not serialized:
                     yield link.topic, nanoseconds * 1e-9, reader.deserialize(raw, link.msgtype)
                 else:
-                    yield link.topic, nanoseconds * 1e-9, bytes(raw if reader.is2 else get_typestore(Stores.LATEST).ros1_to_cdr(raw, link.msgtype))
+                    yield (
+                        link.topic,
+                        nanoseconds * 1e-9,
+                        bytes(raw if reader.is2 else get_typestore(Stores.LATEST).ros1_to_cdr(raw, link.msgtype)),
+                    )
 
 
 class BagRecording:
@@ -79,7 +85,9 @@ class BagRecording:
             for capture in assembler.ready(flush=True):
                 if capture.map_from_sensor is None and assembler.transforms.moves(capture.frame_id):
                     frames = ", ".join(sorted(assembler.transforms.frames))
-                    raise InputError(f"no TF joins {capture.frame_id!r} to the map frame {self._map_frame!r}; the bag's frames are {frames}")
+                    raise InputError(
+                        f"no TF joins {capture.frame_id!r} to the map frame {self._map_frame!r}; the bag's frames are {frames}"
+                    )
                 captured = True
                 yield capture
         if not captured:

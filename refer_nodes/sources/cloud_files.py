@@ -21,7 +21,9 @@ def _read_ply(path: Path) -> Cloud:
     colors = content.get("vertex_colors")
     if colors is not None and colors.dtype.kind == "f" and colors.max() <= 1:
         colors = colors * 255
-    return Cloud(np.asarray(content["vertices"], np.float32), None if colors is None else colors[:, :3].astype(np.uint8))
+    return Cloud(
+        np.asarray(content["vertices"], np.float32), None if colors is None else colors[:, :3].astype(np.uint8)
+    )
 
 
 def read_cloud(path: Path) -> Cloud | Frame:
@@ -35,7 +37,9 @@ def read_cloud(path: Path) -> Cloud | Frame:
             content = PointCloud.from_path(path)
             cloud, height = cloud_of(content.pc_data), content.metadata.height
     except Exception as error:  # neither parser has an error type of its own
-        raise InputError(f"cannot read the cloud {path}: {str(error).splitlines()[0] if str(error) else 'it is damaged'}") from error
+        raise InputError(
+            f"cannot read the cloud {path}: {str(error).splitlines()[0] if str(error) else 'it is damaged'}"
+        ) from error
     if height > 1:
         return organised_frame(cloud, len(cloud) // height, height)
     return cloud[np.isfinite(cloud.points).all(axis=1)]

@@ -36,7 +36,11 @@ def _portable_image(message: Any) -> np.ndarray:
     bits, _, _, channels = to_cvtype(message.encoding)
     data = _rows(message, message.step, message.width * channels * bits // 8)
     packed: Any = SimpleNamespace(
-        height=message.height, width=message.width, encoding=message.encoding, is_bigendian=bool(message.is_bigendian), data=data
+        height=message.height,
+        width=message.width,
+        encoding=message.encoding,
+        is_bigendian=bool(message.is_bigendian),
+        data=data,
     )
     return image_to_cvimage(packed)
 
@@ -44,7 +48,9 @@ def _portable_image(message: Any) -> np.ndarray:
 def _portable_points(message: Any) -> np.ndarray:
     from pypcd4.pointcloud2 import build_dtype_from_msg
 
-    layout: Any = SimpleNamespace(fields=sorted(message.fields, key=lambda field: field.offset), point_step=message.point_step)
+    layout: Any = SimpleNamespace(
+        fields=sorted(message.fields, key=lambda field: field.offset), point_step=message.point_step
+    )
     dtype = np.dtype(build_dtype_from_msg(layout)).newbyteorder(">" if message.is_bigendian else "<")
     return _rows(message, message.row_step, message.width * message.point_step).view(dtype)
 
@@ -72,7 +78,11 @@ def cloud_of(fields: np.ndarray) -> Cloud:
         raise InputError(f"the cloud has no x, y and z among its fields {', '.join(names)}")
     fields = fields.ravel()
     packed = next((fields[name] for name in ("rgb", "rgba") if name in names and fields[name].itemsize == 4), None)
-    colors = None if packed is None else packed.astype(packed.dtype.newbyteorder("<")).view(np.uint8).reshape(-1, 4)[:, 2::-1]
+    colors = (
+        None
+        if packed is None
+        else packed.astype(packed.dtype.newbyteorder("<")).view(np.uint8).reshape(-1, 4)[:, 2::-1]
+    )
     return Cloud(np.column_stack([fields[axis] for axis in "xyz"]).astype(np.float32), colors)
 
 

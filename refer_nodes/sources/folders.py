@@ -49,7 +49,14 @@ def read_intrinsics(path: Path) -> np.ndarray:
     return values.reshape(side, side)[:3, :3]
 
 
-def _frame(color_path: Path, depth_path: Path, intrinsics: np.ndarray | None, units: float, pose: np.ndarray | None, stamp: float) -> Frame:
+def _frame(
+    color_path: Path,
+    depth_path: Path,
+    intrinsics: np.ndarray | None,
+    units: float,
+    pose: np.ndarray | None,
+    stamp: float,
+) -> Frame:
     color = read_color(color_path)
     height, width = color.shape[:2]
     if intrinsics is None and (width, height) != (640, 480):
@@ -62,7 +69,9 @@ def _frame(color_path: Path, depth_path: Path, intrinsics: np.ndarray | None, un
 def read_pair(path: Path, units_per_metre: float | None = None) -> Frame:
     """`path` is the folder that holds the pair and `intrinsics.txt`, or the colour image in it."""
     folder = path if path.is_dir() else path.parent
-    images = sorted(file for file in folder.iterdir() if file.suffix.lower() in IMAGE_SUFFIXES and not file.name.startswith("."))
+    images = sorted(
+        file for file in folder.iterdir() if file.suffix.lower() in IMAGE_SUFFIXES and not file.name.startswith(".")
+    )
     depths = [file for file in images if "depth" in file.name.lower()]
     colors = [file for file in images if file not in depths] if path.is_dir() or path in depths else [path]
     if len(colors) > 1:  # a picture that was drawn there earlier is no input
@@ -74,7 +83,9 @@ def read_pair(path: Path, units_per_metre: float | None = None) -> Frame:
         )
     if not (folder / "intrinsics.txt").is_file():
         raise InputError(f"{folder} has no intrinsics.txt")
-    return _frame(colors[0], depths[0], read_intrinsics(folder / "intrinsics.txt"), units_per_metre or 1000.0, None, 0.0)
+    return _frame(
+        colors[0], depths[0], read_intrinsics(folder / "intrinsics.txt"), units_per_metre or 1000.0, None, 0.0
+    )
 
 
 class TumRecording:
@@ -86,7 +97,7 @@ class TumRecording:
         self._intrinsics = read_intrinsics(path) if (path := folder / "intrinsics.txt").is_file() else None
         self._poses = TransformTree(history=np.inf)
         if (path := folder / "groundtruth.txt").is_file():
-            for row in sorted((_numbers(path, row).tolist() for row in _rows(path))):
+            for row in sorted(_numbers(path, row).tolist() for row in _rows(path)):
                 if len(row) != 8:
                     raise InputError(f"{path}: the line for {row[0]} is not 'stamp x y z qx qy qz qw'")
                 self._poses.add("map", "camera", rigid(row[1:4], row[4:]), row[0])
@@ -96,7 +107,9 @@ class TumRecording:
         rows = _rows(path)
         if not rows or any(len(row) < 2 for row in rows):
             raise InputError(f"{path} should list 'stamp file' on each line")
-        return sorted((float(_numbers(path, row[:1])[0]), path.parent / " ".join(row[1:]).replace("\\", "/")) for row in rows)
+        return sorted(
+            (float(_numbers(path, row[:1])[0]), path.parent / " ".join(row[1:]).replace("\\", "/")) for row in rows
+        )
 
     def __len__(self) -> int:
         return len(self._colors)
@@ -106,7 +119,9 @@ class TumRecording:
         captured = False
         for stamp, color in self._colors:
             after = int(np.searchsorted(depth_stamps, stamp))
-            depth_stamp, depth = min(self._depths[max(after - 1, 0) : after + 1], key=lambda entry: abs(entry[0] - stamp))
+            depth_stamp, depth = min(
+                self._depths[max(after - 1, 0) : after + 1], key=lambda entry: abs(entry[0] - stamp)
+            )
             pose = self._poses.lookup("map", "camera", stamp)
             if abs(depth_stamp - stamp) <= MAX_SKEW and (pose is not None or not self._poses.frames):
                 captured = True

@@ -33,7 +33,9 @@ class CameraTopics:
 def named_topics(ask: Callable[[str, str], str], namespace: str) -> CameraTopics:
     """`ask` gives a setting's value from its name and description. A relative topic is under `namespace`."""
     given = {name: ask(name, f"The {name.replace('_', ' ')}; empty to find it") for name in vars(CameraTopics())}
-    return CameraTopics(**{name: f"{namespace}/{topic}" if topic and topic[0] != "/" else topic for name, topic in given.items()})
+    return CameraTopics(
+        **{name: f"{namespace}/{topic}" if topic and topic[0] != "/" else topic for name, topic in given.items()}
+    )
 
 
 def _base(topic: str) -> str:
@@ -75,11 +77,17 @@ def find_topics(available: Mapping[str, str], named: CameraTopics) -> CameraTopi
         return [topic for topic in topics if _base(topic) == topic or _base(topic) not in available]
 
     images = of_type(IMAGE, COMPRESSED_IMAGE)
-    colors = [topic for topic in images if not _is_depth(topic) and not topic.endswith("Depth") and not any(word in topic for word in _NOT_COLOR)]
+    colors = [
+        topic
+        for topic in images
+        if not _is_depth(topic) and not topic.endswith("Depth") and not any(word in topic for word in _NOT_COLOR)
+    ]
     depths = [topic for topic in images if _is_depth(topic)]
     if (named.color_topic or colors) and (named.depth_topic or depths):
         color = named.color_topic or _one("color_topic", colors, ("rgb", "color", "rect"))
-        depth = named.depth_topic or _one("depth_topic", _nearest(color, depths, parts_spared=2), ("aligned", "registered", "compresseddepth"))
+        depth = named.depth_topic or _one(
+            "depth_topic", _nearest(color, depths, parts_spared=2), ("aligned", "registered", "compresseddepth")
+        )
         infos = of_type(CAMERA_INFO)
         beside = [_info_beside(color)] if _info_beside(color) in infos else _nearest(color, infos)
         info = named.camera_info_topic or _one("camera_info_topic", beside)
@@ -88,7 +96,9 @@ def find_topics(available: Mapping[str, str], named: CameraTopics) -> CameraTopi
         return replace(named, color_topic=color, depth_topic=depth, camera_info_topic=info)
     if cloud := _one("points_topic", of_type(POINT_CLOUD), ("color", "registered")):
         return CameraTopics(points_topic=cloud)
-    raise InputError(f"no colour and depth images, and no point cloud, among the topics: {', '.join(sorted(available)) or 'none'}")
+    raise InputError(
+        f"no colour and depth images, and no point cloud, among the topics: {', '.join(sorted(available)) or 'none'}"
+    )
 
 
 def _nearest(topic: str, choices: list[str], parts_spared: int = 0) -> list[str]:

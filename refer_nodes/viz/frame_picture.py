@@ -13,16 +13,26 @@ from refer_nodes.viz.style import FOUND, label_color
 _LEAST_WIDTH = 800  # smaller frames are enlarged, to keep the text legible
 
 
-def draw_frame(keyframe: Keyframe, scene: Scene, captions: Mapping[ObjectId, str], found: ObjectId | None = None) -> np.ndarray:
+def draw_frame(
+    keyframe: Keyframe, scene: Scene, captions: Mapping[ObjectId, str], found: ObjectId | None = None
+) -> np.ndarray:
     """(H, W, 3) RGB. An object with no caption shows its label."""
     image = Image.fromarray(keyframe.frame.color)
     scale = max(1.0, _LEAST_WIDTH / image.width)
     image = image.resize((round(image.width * scale), round(image.height * scale)), Image.Resampling.BILINEAR)
-    shown = [(item, np.array(keyframe.regions[item.id]) * scale) for item in scene.things if item.id in keyframe.regions]
+    shown = [
+        (item, np.array(keyframe.regions[item.id]) * scale) for item in scene.things if item.id in keyframe.regions
+    ]
     shown.sort(key=lambda pair: (pair[0].id != found, -np.prod(pair[1][2:] - pair[1][:2])))
     draw, labeller = ImageDraw.Draw(image), Labeller(image, image.width // 56)
     for item, box in shown:
-        draw.rectangle(box.tolist(), outline=FOUND if item.id == found else label_color(item), width=5 if item.id == found else 2)
+        draw.rectangle(
+            box.tolist(), outline=FOUND if item.id == found else label_color(item), width=5 if item.id == found else 2
+        )
     for item, (left, top, right, _) in shown:
-        labeller.add(captions.get(item.id, item.label), ((left + right) / 2, top), FOUND if item.id == found else label_color(item))
+        labeller.add(
+            captions.get(item.id, item.label),
+            ((left + right) / 2, top),
+            FOUND if item.id == found else label_color(item),
+        )
     return np.asarray(image)

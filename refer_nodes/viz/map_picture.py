@@ -69,7 +69,9 @@ def draw_map(scene: Scene, captions: Mapping[ObjectId, str], answer: Answer | No
     for item in reversed(things):
         corners = view(item.box.corners())[:, :2]
         for start, end in BOX_EDGES:
-            draw.line([*corners[start], *corners[end]], marked.get(item.id, label_color(item)), 5 if item.id in marked else 2)
+            draw.line(
+                [*corners[start], *corners[end]], marked.get(item.id, label_color(item)), 5 if item.id in marked else 2
+            )
     labeller = Labeller(image, 14)
     for item in things[:_MOST_LABELS]:
         x, y, _ = view(np.array([*item.box.center[:2], item.box.top]))
@@ -97,7 +99,9 @@ def draw_result(
     """Writes a PNG of the map, beside a frame if there is one, under the question and its answer."""
     title = ""
     if answer:
-        title = f'"{answer.text}" - ' + (f"{answer.status}: {answer.best.label} {answer.best.id}" if answer.best else "not found")
+        title = f'"{answer.text}" - ' + (
+            f"{answer.status}: {answer.best.label} {answer.best.id}" if answer.best else "not found"
+        )
     encoded = io.BytesIO()
     _compose(draw_map(scene, captions, answer), frame_picture, title).save(encoded, "PNG")
     write_atomically(path, encoded.getvalue())

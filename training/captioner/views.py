@@ -40,7 +40,10 @@ def view_rooms(count: int, library: MeshLibrary, config: CaptionerConfig, seed: 
             improved = np.flatnonzero(pixels > best).tolist()
             best = np.maximum(best, pixels)
             masks = [np.nonzero(rendering.instances == index) for index in improved]
-            boxes = [(float(columns.min()), float(rows.min()), columns.max() + 1.0, rows.max() + 1.0) for rows, columns in masks]
+            boxes = [
+                (float(columns.min()), float(rows.min()), columns.max() + 1.0, rows.max() + 1.0)
+                for rows, columns in masks
+            ]
             whole, regions = view_features(backbone, rendering.frame, boxes, config)
             for index, mask, region in zip(improved, masks, regions, strict=True):
                 viewed.sightings[index] = Sighting(whole, region)

@@ -64,7 +64,12 @@ class Batch:
     tags: torch.Tensor
 
     def to(self, device: torch.device) -> "Batch":
-        return Batch([room.to(device) for room in self.rooms], self.vectors.to(device), self.mask.to(device), self.tags.to(device))
+        return Batch(
+            [room.to(device) for room in self.rooms],
+            self.vectors.to(device),
+            self.mask.to(device),
+            self.tags.to(device),
+        )
 
 
 def positives_of(scene: Scene, target: int) -> list[int]:
@@ -74,11 +79,14 @@ def positives_of(scene: Scene, target: int) -> list[int]:
     return [
         index
         for index, item in enumerate(scene.objects)
-        if index == target or (abs(item.box.center[0] - true.box.center[0]) < reach and aligned_iou(item.box, true.box) > POSITIVE_IOU)
+        if index == target
+        or (abs(item.box.center[0] - true.box.center[0]) < reach and aligned_iou(item.box, true.box) > POSITIVE_IOU)
     ]
 
 
-def truth_of(scene: Scene, inputs: SceneInput, names: list[str], descriptions: Sequence[Description], config: GrounderConfig) -> Truth:
+def truth_of(
+    scene: Scene, inputs: SceneInput, names: list[str], descriptions: Sequence[Description], config: GrounderConfig
+) -> Truth:
     count, slots = len(scene.objects), MAX_MENTIONS - 1
     label_of = [names.index(item.label) for item in scene.objects]
     positives = np.zeros((len(descriptions), count + 1), bool)

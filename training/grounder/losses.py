@@ -45,7 +45,9 @@ def grounder_losses(network: InstanceRefer, batch: Batch) -> Losses:
     for room in batch.rooms:
         truth = room.truth
         language = spoken[start : (start := start + len(truth.positives))]
-        prediction = network(network.encode_scene(room.scene, room.labels, room.shapes), language, truth.positives[:, :-1])
+        prediction = network(
+            network.encode_scene(room.scene, room.labels, room.shapes), language, truth.positives[:, :-1]
+        )
         loss = match = matching_loss(prediction.logits, truth.positives)
         if prediction.area_logits is not None:
             loss = loss + AREA_WEIGHT * _cross_entropy(prediction.area_logits, truth.area)

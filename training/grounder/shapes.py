@@ -46,7 +46,11 @@ class ShapeBank:
             items = observation.room.items
             for index, seen in enumerate(observation.scene.objects):
                 if not seen.is_structure:
-                    views = self.features.get(f"{items[index].kind.name}/{items[index].outline}") if index < len(items) else None
+                    views = (
+                        self.features.get(f"{items[index].kind.name}/{items[index].outline}")
+                        if index < len(items)
+                        else None
+                    )
                     views = rng.choice(list(self.features.values())) if views is None else views
                     features[index] = views[rng.randrange(len(views))]
         return features
@@ -105,7 +109,9 @@ def train_shapes(library: MeshLibrary, schedule: Schedule, folder: Path, views_e
             for _ in range(views_each):
                 size = np.array(kind.size) * [noise.uniform(*kind.wide), 1, 1]
                 size[0] = size[1] if outline == "round" else size[0]
-                examples.append((kind, outline, _partial_view(library.mesh(kind, outline, rng).sample(4000, noise), size, noise)))
+                examples.append(
+                    (kind, outline, _partial_view(library.mesh(kind, outline, rng).sample(4000, noise), size, noise))
+                )
 
     torch.manual_seed(schedule.seed)
     ap, head = AttributePerception(ROBOT), nn.Linear(ROBOT.ap_channels[-1], len(drawn) + len(OUTLINES))
@@ -113,14 +119,22 @@ def train_shapes(library: MeshLibrary, schedule: Schedule, folder: Path, views_e
     def make_batch(step: int) -> _Batch:
         picker = random.Random(step)
         chosen = picker.sample(examples, 24)
-        flipped = [(view * [picker.choice([-1, 1]), picker.choice([-1, 1]), 1])[:, picker.choice([[0, 1, 2], [1, 0, 2]])] for *_, view in chosen]
-        return _Batch(_voxels(flipped), torch.tensor([(drawn.index(kind), OUTLINES.index(outline)) for kind, outline, _ in chosen]))
+        flipped = [
+            (view * [picker.choice([-1, 1]), picker.choice([-1, 1]), 1])[:, picker.choice([[0, 1, 2], [1, 0, 2]])]
+            for *_, view in chosen
+        ]
+        return _Batch(
+            _voxels(flipped),
+            torch.tensor([(drawn.index(kind), OUTLINES.index(outline)) for kind, outline, _ in chosen]),
+        )
 
     def losses(batch: _Batch) -> Losses:
         kind, outline = head(ap.shapes(batch.voxels)).split([len(drawn), len(OUTLINES)], dim=1)
         outlined = batch.truth[:, 1] > 0
         right = ((outline[:, 1:].argmax(dim=1) + 1 == batch.truth[:, 1]) & outlined).sum() / outlined.sum().clamp(min=1)
-        loss = 0.2 * nn.functional.cross_entropy(kind, batch.truth[:, 0]) + nn.functional.cross_entropy(outline, batch.truth[:, 1])
+        loss = 0.2 * nn.functional.cross_entropy(kind, batch.truth[:, 0]) + nn.functional.cross_entropy(
+            outline, batch.truth[:, 1]
+        )
         return {"loss": loss, "outline_right": right}
 
     fit(nn.ModuleList([ap.encoder, head]), make_batch, losses, schedule, folder)
@@ -129,4 +143,6 @@ def train_shapes(library: MeshLibrary, schedule: Schedule, folder: Path, views_e
         views[f"{kind.name}/{outline}"].append(view)
     with torch.no_grad():
         features = {key: ap.shapes(_voxels(group)) for key, group in views.items()}
-    return ShapeBank(ap.encoder.state_dict(), {key: list(map(torch.from_numpy, group)) for key, group in views.items()}, features)
+    return ShapeBank(
+        ap.encoder.state_dict(), {key: list(map(torch.from_numpy, group)) for key, group in views.items()}, features
+    )

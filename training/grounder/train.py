@@ -26,7 +26,11 @@ def strange_words(vectors: WordVectors) -> list[str]:
     if not isinstance(vectors, EncodedWords):
         return []
     by_frequency = sorted(vectors.vocabulary, key=vectors.vocabulary.__getitem__)
-    words = [word for word in by_frequency if word.isascii() and word.isalpha() and len(word) > 3 and word not in known_words()]
+    words = [
+        word
+        for word in by_frequency
+        if word.isascii() and word.isalpha() and len(word) > 3 and word not in known_words()
+    ]
     return words[:1000] + random.Random(0).sample(words[1000:], _STRANGE_WORDS - 1000)
 
 

@@ -58,18 +58,26 @@ class AttributeClauses:
             name = rng.choice([other for pair in CONFUSABLE if name in pair for other in sorted(pair)])
         middle = sum(map(sum, SHADES[name])) / 1530
         shade = "dark" if self.facts.lightness[subject] < middle else "light"
-        return Clause("color", holds, color=name, shade=shade if name not in ("black", "white") and rng.random() < 0.12 else "")
+        return Clause(
+            "color", holds, color=name, shade=shade if name not in ("black", "white") and rng.random() < 0.12 else ""
+        )
 
     def brightness(self, subject: int, rivals: np.ndarray) -> Clause | None:
         light = self.facts.lightness
         compared = self.extreme(light, subject, rivals, 0.12, "dark", "light")
-        return compared or self._pick(subject, {"dark": light < 0.25, "light": light > 0.7} if rivals.sum() == 1 else {})
+        return compared or self._pick(
+            subject, {"dark": light < 0.25, "light": light > 0.7} if rivals.sum() == 1 else {}
+        )
 
     def size(self, subject: int, rivals: np.ndarray) -> Clause | None:
         layout = self.facts.layout
         face = layout.length * np.maximum(layout.width, layout.size[:, 2])
         key, margin, least, most = self.rng.choices(
-            [(face, 0.2, "small", "large"), (layout.size[:, 2], 0.15, "short", "tall"), (layout.length, 0.18, "narrow", "long")],
+            [
+                (face, 0.2, "small", "large"),
+                (layout.size[:, 2], 0.15, "short", "tall"),
+                (layout.length, 0.18, "narrow", "long"),
+            ],
             [5, 2, 2],
         )[0]
         if rivals.sum() == 1:  # nothing to compare with but what is usual for the kind
@@ -86,7 +94,9 @@ class AttributeClauses:
     def outline(self, subject: int, rivals: np.ndarray) -> Clause | None:
         layout = self.facts.layout
         outlines = np.array([item.outline or "" for item in self.facts.items])
-        boxy = (outlines == "rectangular") | np.array([item.kind.shape in ("slab", "cabinet") for item in self.facts.items])
+        boxy = (outlines == "rectangular") | np.array(
+            [item.kind.shape in ("slab", "cabinet") for item in self.facts.items]
+        )
         upright = layout.width < 0.25 * layout.size[:, 2]
         aspect = np.abs(np.log(layout.length / np.where(upright, layout.size[:, 2], layout.width)))
         masks = {"rectangular": boxy & (aspect > 0.15), "square": boxy & (aspect < 0.22)}
@@ -102,7 +112,11 @@ class AttributeClauses:
             "grounded": (bottom < 0.05) & (facts.layout.volume < 0.3),
             "mounted": (bottom > 0.4) & (facts.wall_gap < 0.05) & unsupported,
         }
-        denials = {"not corner": ("corner", facts.corner_gap > 1), "not wall": ("wall", facts.wall_gap > 0.5), "raised": ("grounded", bottom > 0.3)}
+        denials = {
+            "not corner": ("corner", facts.corner_gap > 1),
+            "not wall": ("wall", facts.wall_gap > 0.5),
+            "raised": ("grounded", bottom > 0.3),
+        }
         if self.rng.random() < 0.3:
             masks |= {name: mask for name, (denied, mask) in denials.items() if (masks[denied] & rivals).any()}
         return self._pick(subject, masks)
@@ -162,4 +176,7 @@ class AttributeClauses:
             distance = np.linalg.norm(self.facts.position - (self.robot.x, self.robot.y), axis=1)
             return self.extreme(distance, subject, rivals, 0.25, "nearest", "remotest")
         ahead, left = np.cos(self._bearing()), np.sin(self._bearing())
-        return self._pick(subject, {"your left": left > 0.45, "your right": left < -0.45, "ahead": ahead > 0.75, "astern": ahead < -0.55})
+        return self._pick(
+            subject,
+            {"your left": left > 0.45, "your right": left < -0.45, "ahead": ahead > 0.75, "astern": ahead < -0.55},
+        )

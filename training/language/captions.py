@@ -40,13 +40,19 @@ class CaptionWriter:
             (name, place): weight * appeal[index]
             for place, index in enumerate(neighbours)
             for name, weight in _INTEREST.items()
-            if index >= 0 and self.relations[name][subject, index] and not (name == "near" and self.relations["next to"][subject, index])
+            if index >= 0
+            and self.relations[name][subject, index]
+            and not (name == "near" and self.relations["next to"][subject, index])
         }
         for sentence in range(2):
             if not options or (sentence and rng.random() < (0.85 if self.only[subject] else 0.6)):
                 break
             name, place = rng.choices(list(options), np.square(list(options.values())).tolist())[0]
-            options = {key: value for key, value in options.items() if self.scene.objects[neighbours[key[1]]].label != self.scene.objects[neighbours[place]].label}
+            options = {
+                key: value
+                for key, value in options.items()
+                if self.scene.objects[neighbours[key[1]]].label != self.scene.objects[neighbours[place]].label
+            }
             tokens += [pointer(place), *self._sentence(name, subject, int(neighbours[place]))]
         return [*tokens, END]
 
@@ -55,7 +61,9 @@ class CaptionWriter:
         return [color] if color and self.rng.random() < chance else []
 
     def _sentence(self, relation: str, subject: int, other: int) -> list[str]:
-        article = "another" if self.alike[subject, other] else "the" if self.only[other] and relation != "carrying" else "a"
+        article = (
+            "another" if self.alike[subject, other] else "the" if self.only[other] and relation != "carrying" else "a"
+        )
         named = [article, *self._color(other, 0.9), OTHER]
         if relation == "carrying":
             return ["there", "is", *named, "on", "it", "."]

@@ -38,7 +38,9 @@ class Description:
         return " ".join(self.words).replace(" .", ".").replace(" ,", ",")
 
 
-def describe(observation: Observation, count: int, rng: random.Random, strange_words: Sequence[str] = ()) -> list[Description]:
+def describe(
+    observation: Observation, count: int, rng: random.Random, strange_words: Sequence[str] = ()
+) -> list[Description]:
     speaker, wording = Speaker(observation, rng, strange_words), Wording(rng, strange_words)
     descriptions: list[Description] = []
     while len(descriptions) < count:
@@ -48,7 +50,9 @@ def describe(observation: Observation, count: int, rng: random.Random, strange_w
             continue
         spoken = dict.fromkeys([target, *(word.mention for word in words if word.mention and word.role is Role.NOUN)])
         slots = {mention: slot for slot, mention in enumerate(list(spoken)[:MAX_MENTIONS])}
-        subjects: dict[Mention, Mention] = {anchor: mention for mention in spoken for clause in mention.clauses for anchor in clause.anchors}
+        subjects: dict[Mention, Mention] = {
+            anchor: mention for mention in spoken for clause in mention.clauses for anchor in clause.anchors
+        }
         anchors = [
             Anchor(mention.referent, mention.members, subjects[mention].referent, subjects[mention] is not target)
             for mention in list(slots)[1:]

@@ -60,12 +60,18 @@ class Facts:
             "left on": relations["on"] & (along < -0.3),
             "right on": relations["on"] & (along > 0.3),
             "middle of": (relations["on"] | relations["at"]) & (np.abs(along) < 0.25),
-            "head of": relations["at"] & (lengthwise > layout.size[None, :, 0] / 2) & (layout.length > 1.3 * layout.width),
+            "head of": relations["at"]
+            & (lengthwise > layout.size[None, :, 0] / 2)
+            & (layout.length > 1.3 * layout.width),
             "in front of": in_line & (self.forward > 0.15) & (layout.clearance < 1.3),
-            "behind": (in_line & (self.forward < -0.15) & (layout.clearance < 1.0)) | (seat & (aim < -0.8) & (layout.gap < 1)).T,
+            "behind": (in_line & (self.forward < -0.15) & (layout.clearance < 1.0))
+            | (seat & (aim < -0.8) & (layout.gap < 1)).T,
             "facing": seat & apart & (aim > 0.85) & (layout.gap < 2.5),
             "back to": seat & apart & (aim < -0.8) & (layout.gap < 2),
-            "across": (layout.gap > 0.6) & (np.abs(self.right) < half_width + 0.8) & (self.forward > 0) & (alignment < -0.7),
+            "across": (layout.gap > 0.6)
+            & (np.abs(self.right) < half_width + 0.8)
+            & (self.forward > 0)
+            & (alignment < -0.7),
             "same wall": apart & backed & (alignment > 0.9),
         }
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from refer_nodes.nn.text import plural
 from training.language.attribute_clauses import AttributeClauses, ranked
 from training.language.facts import Facts
-from refer_nodes.nn.text import plural
 from training.language.meaning import Clause, Mention
 from training.rooms.colors import CONFUSABLE
 from training.rooms.kinds import kinds, kinds_named
@@ -21,7 +21,13 @@ _RELATION_WEIGHTS = {
     "left of": 2, "right of": 2, "left on": 3, "right on": 3, "middle of": 2, "head of": 4, "in front of": 3,
     "behind": 2, "facing": 1.2, "back to": 1, "across": 3, "same wall": 0.3,
 }  # fmt: skip
-_DENIALS = {"next to": "not near", "on": "not on", "carrying": "not carrying", "above": "not above", "under": "not under"}
+_DENIALS = {
+    "next to": "not near",
+    "on": "not on",
+    "carrying": "not carrying",
+    "above": "not above",
+    "under": "not under",
+}
 _VIVID = ("red", "blue", "green", "yellow", "purple", "pink", "orange")
 
 
@@ -66,7 +72,11 @@ class Speaker:
 
     def _draw(self, weights: np.ndarray) -> int | None:
         cumulative = np.cumsum(weights)
-        return int(np.searchsorted(cumulative, self.rng.random() * cumulative[-1], "right")) if cumulative[-1] > 0 else None
+        return (
+            int(np.searchsorted(cumulative, self.rng.random() * cumulative[-1], "right"))
+            if cumulative[-1] > 0
+            else None
+        )
 
     def _propose(self, proposals: dict[Proposal, float], subject: int, rivals: np.ndarray) -> Clause | None:
         return self.rng.choices(list(proposals), list(proposals.values()))[0](subject, rivals)
@@ -96,14 +106,23 @@ class Speaker:
             members = members | np.isin(facts.kind, list(kinds_named(noun)))
         return Mention(noun, index, members, plural=rng.random() < 0.03, kindred=int(members.sum()))
 
-    def _anchor(self, index: int, subject: int, rivals: np.ndarray, single: bool = False, plain: bool = False) -> Mention:
+    def _anchor(
+        self, index: int, subject: int, rivals: np.ndarray, single: bool = False, plain: bool = False
+    ) -> Mention:
         """`single` where the clause needs one object and not any of a kind; `plain` forbids anchors of its own."""
         rng, own = self.rng, self.own
         anchor = self._mention(index)
         anchor.another = bool(rivals[index])
         anchor.members = anchor.members & ~own.only(subject)
         if anchor.members.sum() > 1 and rng.random() < (0.8 if single else 0.3):
-            ways: dict[Proposal, float] = {own.color: 4, own.size: 3, own.place: 1.5, own.outline: 2, own.order: 0.8, own.elevation: 1}
+            ways: dict[Proposal, float] = {
+                own.color: 4,
+                own.size: 3,
+                own.place: 1.5,
+                own.outline: 2,
+                own.order: 0.8,
+                own.elevation: 1,
+            }
             if not plain:
                 ways |= {
                     lambda at, among: self.relation(at, among, plain=True, besides=subject): 6,
@@ -112,7 +131,9 @@ class Speaker:
                 }
             self._narrow(anchor, ways, tries=4, most=1)
         elif rng.random() < 0.25:
-            aside = self._propose({own.color: 6, own.unverifiable: 3, own.size: 1, own.outline: 0.7}, index, own.only(index))
+            aside = self._propose(
+                {own.color: 6, own.unverifiable: 3, own.size: 1, own.outline: 0.7}, index, own.only(index)
+            )
             if aside:
                 anchor.clauses.append(aside)
                 anchor.members = anchor.members & aside.holds
@@ -122,12 +143,22 @@ class Speaker:
     def _unlike(self, subject: int, rivals: np.ndarray) -> np.ndarray:
         return self.salience * ~rivals * (self.facts.kind != self.facts.kind[subject])
 
-    def relation(self, subject: int, rivals: np.ndarray, plain: bool = False, besides: int | None = None) -> Clause | None:
+    def relation(
+        self, subject: int, rivals: np.ndarray, plain: bool = False, besides: int | None = None
+    ) -> Clause | None:
         facts = self.facts
-        appeal = self.salience * np.exp(-facts.layout.clearance[subject] / 0.7) * np.where(facts.kind == facts.kind[subject], 0.25, 1)
+        appeal = (
+            self.salience
+            * np.exp(-facts.layout.clearance[subject] / 0.7)
+            * np.where(facts.kind == facts.kind[subject], 0.25, 1)
+        )
         if besides is not None:
             appeal = appeal * (facts.kind != facts.kind[besides])
-        choice = self._draw(np.concatenate([weight * appeal * facts.relations[name][subject] for name, weight in _RELATION_WEIGHTS.items()]))
+        choice = self._draw(
+            np.concatenate(
+                [weight * appeal * facts.relations[name][subject] for name, weight in _RELATION_WEIGHTS.items()]
+            )
+        )
         if choice is None:
             return None
         name = list(_RELATION_WEIGHTS)[choice // len(appeal)]
@@ -221,7 +252,11 @@ class Speaker:
             missed = self.observation.missed
             kind = rng.choice(missed).kind if missed and rng.random() < 0.2 else rng.choice(list(kinds().values()))
             noun = kind.any_name(rng)
-            if not kinds_named(noun) & present and noun not in labels and (not kind.like & present or rng.random() < 0.15):
+            if (
+                not kinds_named(noun) & present
+                and noun not in labels
+                and (not kind.like & present or rng.random() < 0.15)
+            ):
                 return noun
 
     def _contradiction(self, target: int) -> Mention | None:
@@ -233,7 +268,9 @@ class Speaker:
         if rng.random() < 0.3:
             color = rng.choice(_VIVID)
             colors = {facts.items[index].color for index in np.flatnonzero(namesakes)}
-            if self.observation.scene.objects[0].color is None or any(c == color or {c, color} in CONFUSABLE for c in colors):
+            if self.observation.scene.objects[0].color is None or any(
+                c == color or {c, color} in CONFUSABLE for c in colors
+            ):
                 return None
             clause = Clause("color", nothing, color=color)
         else:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from refer_nodes.grounding.mentions import Role
-from training.language.grammar import ORDINALS, expand, number_word, phrases
 from refer_nodes.nn.text import plural
+from training.language.grammar import ORDINALS, expand, number_word, phrases
 from training.language.meaning import Clause, Mention
 
 _FORM_WEIGHTS = {"adj": 9, "pp": 6, "has": 1.8, "verb": 0.5, "bare": 3, "says": 1.0, "of": 0.8, "split": 0.5}
@@ -39,11 +39,18 @@ class Wording:
         parts = [part for clause in target.clauses for part in self._parts(clause, target, tuple(_FORM_WEIGHTS))]
         views = [words for form, words in parts if form == "view"]
         parts = [part for part in parts if part[0] != "view"]
-        plan = rng.choices([self._phrase, self._statement, self._sentences, self._fronted, self._among], [10, 3, 2 + 2 * len(parts), 0.8, 1.2])[0]
+        plan = rng.choices(
+            [self._phrase, self._statement, self._sentences, self._fronted, self._among],
+            [10, 3, 2 + 2 * len(parts), 0.8, 1.2],
+        )[0]
         body = plan(target, parts)
         for view in views:
             pause = self._frame("then", target) if rng.random() < 0.3 else [Word(",")]
-            body = view + pause + body if rng.random() < 0.8 else [word for word in body if word is not body[-1] or word.text != "."] + view
+            body = (
+                view + pause + body
+                if rng.random() < 0.8
+                else [word for word in body if word is not body[-1] or word.text != "."] + view
+            )
         return self._roughened(opening + body + afterthought)
 
     def _introduction(self, target: Mention) -> Words:
@@ -62,7 +69,12 @@ class Wording:
         bank = phrases()["meanings"][related[0].meaning] if len(related) == 1 else {}
         if "about" not in bank or self.rng.random() > 0.07:
             return []
-        parts = [part for clause in target.clauses if not clause.anchors for part in self._parts(clause, target, ("adj", "pp", "has"))]
+        parts = [
+            part
+            for clause in target.clauses
+            if not clause.anchors
+            for part in self._parts(clause, target, ("adj", "pp", "has"))
+        ]
         about = self._fill(bank["about"], target, related[0], indefinite=True)
         return about + self._determiner("{this|this|the correct}") + self._described(target, parts, self._noun(target))
 
@@ -79,12 +91,16 @@ class Wording:
         return [Word("."), Word("the"), *self._noun(anchor), Word("is"), *parts[0][1]]
 
     def _noun(self, mention: Mention, many: bool = False) -> Words:
-        return [Word(text, mention) for text in (plural(mention.noun) if many or mention.plural else mention.noun).split()]
+        return [
+            Word(text, mention) for text in (plural(mention.noun) if many or mention.plural else mention.noun).split()
+        ]
 
     def _frame(self, name: str, subject: Mention) -> Words:
         return self._fill(self.frames[name], subject, None)
 
-    def _fill(self, templates: str | list[str], subject: Mention, clause: Clause | None, indefinite: bool = False) -> Words:
+    def _fill(
+        self, templates: str | list[str], subject: Mention, clause: Clause | None, indefinite: bool = False
+    ) -> Words:
         rng = self.rng
         anchors = clause.anchors if clause else []
         owner, role = (anchors[0], Role.RELATION) if anchors else (subject if clause else None, Role.ATTRIBUTE)
@@ -93,13 +109,22 @@ class Wording:
             if token in ("<A>", "<B>"):
                 anchor = anchors[token == "<B>"]
                 bare = bool(words) and words[-1].text == "no"
-                words += [Word("it", owner, role)] if anchor is self._introduced else self._noun_phrase(anchor, indefinite)[bare:]
+                words += (
+                    [Word("it", owner, role)]
+                    if anchor is self._introduced
+                    else self._noun_phrase(anchor, indefinite)[bare:]
+                )
                 owner = anchors[-1]
             elif token in ("<t>", "<T>"):
                 words += self._noun(subject, token == "<T>")
             else:
                 if token == "<N>":
-                    token = number_word(clause.number if clause and clause.meaning == "grouped" and clause.number else max(2, subject.kindred), rng)
+                    token = number_word(
+                        clause.number
+                        if clause and clause.meaning == "grouped" and clause.number
+                        else max(2, subject.kindred),
+                        rng,
+                    )
                 elif token == "<O>" and clause and clause.number:
                     token = ORDINALS[clause.number]
                 elif token == "<C>" and clause:
@@ -113,9 +138,19 @@ class Wording:
         forms = [form for form in allowed if form in bank]
         if not forms:
             return []
-        form = rng.choices(forms, [_FORM_WEIGHTS[form] * (3 if form == "has" and clause.meaning in ("carrying", "count", "served by") else 1) for form in forms])[0]
+        form = rng.choices(
+            forms,
+            [
+                _FORM_WEIGHTS[form]
+                * (3 if form == "has" and clause.meaning in ("carrying", "count", "served by") else 1)
+                for form in forms
+            ],
+        )[0]
         if form == "split":  # "the closest chair to the door"
-            return [("adj", self._fill(bank[form][0], subject, clause)), ("bare", self._fill(bank[form][1], subject, clause))]
+            return [
+                ("adj", self._fill(bank[form][0], subject, clause)),
+                ("bare", self._fill(bank[form][1], subject, clause)),
+            ]
         parts = [(form, self._fill(bank[form], subject, clause, indefinite=form == "has"))]
         if "views" in bank and "says" in allowed and (clause.anchors or rng.random() < 0.55):
             parts.append(("view", self._fill(bank["views"], subject, clause)))
@@ -127,14 +162,28 @@ class Wording:
 
     def _noun_phrase(self, anchor: Mention, indefinite: bool) -> Words:
         rng = self.rng
-        allowed = ("adj", "adj", "adj", "pp", "has") if any(not clause.anchors for clause in anchor.clauses) else ("pp", "has")
-        parts = [part for clause in anchor.clauses if not anchor.deferred for part in self._parts(clause, anchor, allowed)]
+        allowed = (
+            ("adj", "adj", "adj", "pp", "has")
+            if any(not clause.anchors for clause in anchor.clauses)
+            else ("pp", "has")
+        )
+        parts = [
+            part for clause in anchor.clauses if not anchor.deferred for part in self._parts(clause, anchor, allowed)
+        ]
         if anchor.number is not None:
             lead = [Word("the")] * (rng.random() < 0.2) + [Word(number_word(anchor.number, rng), anchor, Role.RELATION)]
         elif anchor.another and rng.random() < 0.8:
-            lead = [Word(text) for text in expand("{other|the other}" if anchor.plural else "{another|another|the other|a second|an identical}", rng)]
+            lead = [
+                Word(text)
+                for text in expand(
+                    "{other|the other}" if anchor.plural else "{another|another|the other|a second|an identical}", rng
+                )
+            ]
         elif anchor.plural:
-            lead = [Word(text) for text in expand("{the|the|the|the|the|some|the two|the set of|a row of|a few|all the}", rng)]
+            lead = [
+                Word(text)
+                for text in expand("{the|the|the|the|the|some|the two|the set of|a row of|a few|all the}", rng)
+            ]
         else:
             lead = [Word(rng.choice(["a", "a", "the"] if indefinite else ["the"] * 12 + ["a", "a", "a", "my", "that"]))]
         return lead + self._described(anchor, parts, self._noun(anchor))
@@ -153,10 +202,14 @@ class Wording:
             if form == "pp":
                 link = self._frame("also" if after else "relative", subject)
                 # "the chair red" is no English.
-                needs_verb = not link and words[0].role is Role.ATTRIBUTE and (len(words) == 1 or words[0].text in _ARTICLES)
+                needs_verb = (
+                    not link and words[0].role is Role.ATTRIBUTE and (len(words) == 1 or words[0].text in _ARTICLES)
+                )
                 after += ([Word("that"), Word("is")] if needs_verb else link) + words
             elif form == "has":
-                after += [Word("and")] * (bool(after) and self.rng.random() < 0.4) + self._frame("having", subject) + words
+                after += (
+                    [Word("and")] * (bool(after) and self.rng.random() < 0.4) + self._frame("having", subject) + words
+                )
             elif form in ("verb", "bare", "says"):
                 after += {"verb": [Word("that")], "bare": [], "says": [Word(self.rng.choice(",."))]}[form] + words
         return before + noun + after
@@ -171,12 +224,23 @@ class Wording:
     def _among(self, target: Mention, parts: list[Part]) -> Words:
         """ "Of the three chairs, pick the red one." """
         described = self._described(target, parts, self._frame("one", target))
-        return self._frame("among", target) + self._frame("lead", target) + [Word("the")] + described + self._frame("tail", target)
+        return (
+            self._frame("among", target)
+            + self._frame("lead", target)
+            + [Word("the")]
+            + described
+            + self._frame("tail", target)
+        )
 
     def _split(self, parts: list[Part], attached: float) -> tuple[list[Part], list[Part]]:
         """The parts that stay with the noun, and those said of it afterwards."""
-        stays = [form in ("of", "bare") or (form == "adj") or (form != "says" and self.rng.random() < attached) for form, _ in parts]
-        return [part for part, stay in zip(parts, stays, strict=True) if stay], [part for part, stay in zip(parts, stays, strict=True) if not stay]
+        stays = [
+            form in ("of", "bare") or (form == "adj") or (form != "says" and self.rng.random() < attached)
+            for form, _ in parts
+        ]
+        return [part for part, stay in zip(parts, stays, strict=True) if stay], [
+            part for part, stay in zip(parts, stays, strict=True) if not stay
+        ]
 
     def _follow_ups(self, target: Mention, parts: list[Part]) -> Words:
         said: Words = []
@@ -210,7 +274,9 @@ class Wording:
         if first is None:
             return self._phrase(target, parts)
         link = self._fill("{,|} {there is a|is a|is the|the|you will find the|pick the|sits a|it is the}", target, None)
-        return first[1] + link + self._described(target, [part for part in parts if part is not first], self._noun(target))
+        return (
+            first[1] + link + self._described(target, [part for part in parts if part is not first], self._noun(target))
+        )
 
     def _roughened(self, words: Words) -> Words:
         """As typed in haste or heard by a speech recogniser."""

@@ -53,7 +53,9 @@ def catalogue(folder: Path) -> dict[str, list[Model]]:
             for entry in entries.values():
                 file = entry["model"].lstrip("/")
                 if file.endswith(".obj") and archive.getinfo(file).file_size < _MAX_MODEL_BYTES:
-                    models[entry["name"]].append(Model(library, file, entry["name"], entry.get("modelRotation", "1 0 0 0 1 0 0 0 1")))
+                    models[entry["name"]].append(
+                        Model(library, file, entry["name"], entry.get("modelRotation", "1 0 0 0 1 0 0 0 1"))
+                    )
     return dict(models)
 
 
@@ -61,11 +63,19 @@ def catalogue(folder: Path) -> dict[str, list[Model]]:
 def load_model(model: Model) -> Mesh:
     with zipfile.ZipFile(model.library) as archive:
         folder = PurePosixPath(model.file).parent
-        files = {path.name: archive.read(str(path)) for path in map(PurePosixPath, archive.namelist()) if path.parent == folder and path.suffix}
+        files = {
+            path.name: archive.read(str(path))
+            for path in map(PurePosixPath, archive.namelist())
+            if path.parent == folder and path.suffix
+        }
     source = io.BytesIO(files[PurePosixPath(model.file).name])
     parts = trimesh.load_scene(source, "obj", resolver=files, process=False).dump()
     rotation = _Y_UP_TO_Z_UP @ np.array(model.rotation.split(), float).reshape(3, 3)
-    meshes = [Mesh.plain(part.vertices @ rotation.T, part.faces, _color(part)) for part in parts if isinstance(part, trimesh.Trimesh)]
+    meshes = [
+        Mesh.plain(part.vertices @ rotation.T, part.faces, _color(part))
+        for part in parts
+        if isinstance(part, trimesh.Trimesh)
+    ]
     return Mesh.joined(meshes).in_unit_box()
 
 
@@ -74,5 +84,5 @@ def _color(part: trimesh.Trimesh) -> np.ndarray:
     if material is None:
         return np.full(3, 180.0)
     if material.image is not None and min(material.image.size) > 2:
-        return np.asarray(material.image.convert("RGB").resize((1, 1)), float)[0, 0]
+        return np.asarray(material.image.convert("RGBA").resize((1, 1)), float)[0, 0, :3]
     return np.asarray(material.main_color[:3], float)

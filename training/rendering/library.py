@@ -13,7 +13,14 @@ from training.rendering.mesh import Mesh
 from training.rendering.shapes import own_shape
 from training.rooms.kinds import Kind
 
-_STAND_INS = {"table": "table", "desk": "table", "coffee table": "table", "stool": "table", "ottoman": "slab", "couch": "slab"}
+_STAND_INS = {
+    "table": "table",
+    "desk": "table",
+    "coffee table": "table",
+    "stool": "table",
+    "ottoman": "slab",
+    "couch": "slab",
+}
 
 
 @cache

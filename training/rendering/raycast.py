@@ -39,7 +39,9 @@ def random_viewpoint(room: Room, rng: random.Random) -> np.ndarray:
         if np.linalg.norm(toward[:2]) > 1.5 and not any(item.box.contains(position, 0.25) for item in things):
             break
     pitch = -math.atan2(toward[2], float(np.linalg.norm(toward[:2])))
-    return looking(position.tolist(), math.atan2(toward[1], toward[0]) + rng.gauss(0, 0.15), 0.5 * pitch + rng.uniform(0.05, 0.25))
+    return looking(
+        position.tolist(), math.atan2(toward[1], toward[0]) + rng.gauss(0, 0.15), 0.5 * pitch + rng.uniform(0.05, 0.25)
+    )
 
 
 class RayCaster:
@@ -48,9 +50,13 @@ class RayCaster:
         self._mesh_of_all = Mesh.joined(meshes)
         self._item_of_face = np.repeat(np.arange(len(meshes)), [len(mesh.faces) for mesh in meshes])
         self._scene = rtcore_scene.EmbreeScene()
-        mesh_construction.TriangleMesh(self._scene, self._mesh_of_all.vertices.astype(np.float32), self._mesh_of_all.faces.astype(np.int32))
+        mesh_construction.TriangleMesh(
+            self._scene, self._mesh_of_all.vertices.astype(np.float32), self._mesh_of_all.faces.astype(np.int32)
+        )
         self._light = draw_light(rng) if light is None else light
-        self._lamps = np.array([[*(rng.uniform(-0.3, 0.3) * side for side in room.size[:2]), room.size[2] - 0.35] for _ in range(2)])
+        self._lamps = np.array(
+            [[*(rng.uniform(-0.3, 0.3) * side for side in room.size[:2]), room.size[2] - 0.35] for _ in range(2)]
+        )
         self._noise = np.random.default_rng(rng.getrandbits(32))
         self._grain = self._noise.normal(0, 14, (len(meshes), 3))  # each item's faint stripes, as a wave vector
 
@@ -87,5 +93,11 @@ class RayCaster:
             depth[self._noise.random(len(depth)) < 0.03 * noise] = 0
 
         shape = (camera.height, camera.width)
-        frame = Frame(color.clip(0, 255).astype(np.uint8).reshape(*shape, 3), depth.reshape(shape).astype(np.float32), camera, map_from_camera, stamp)
+        frame = Frame(
+            color.clip(0, 255).astype(np.uint8).reshape(*shape, 3),
+            depth.reshape(shape).astype(np.float32),
+            camera,
+            map_from_camera,
+            stamp,
+        )
         return Rendering(frame, np.where(hit, items, -1).reshape(shape))

@@ -14,7 +14,9 @@ _DRUM = trimesh.creation.cylinder(radius=0.5, height=1, sections=20)
 _BALL = trimesh.creation.icosphere(2, radius=0.5)
 
 
-def _part(solid: trimesh.Trimesh, center: tuple[float, ...], size: tuple[float, ...], color: np.ndarray = _MAIN) -> Mesh:
+def _part(
+    solid: trimesh.Trimesh, center: tuple[float, ...], size: tuple[float, ...], color: np.ndarray = _MAIN
+) -> Mesh:
     return Mesh.plain(solid.vertices * size + center, solid.faces, color)
 
 
@@ -22,9 +24,16 @@ def _table(outline: str | None, rng: random.Random) -> list[Mesh]:
     thick, leg = rng.uniform(0.04, 0.1), rng.uniform(0.03, 0.08)
     top = _part(_DRUM if outline == "round" else _CUBE, (0, 0, 0.5 - thick / 2), (1, 1, thick))
     if rng.random() < (0.6 if outline == "round" else 0.15):
-        return [top, _part(_DRUM, (0, 0, -thick / 2), (0.1, 0.1, 1 - thick), _TRIM), _part(_DRUM, (0, 0, -0.49), (0.45, 0.45, 0.02), _TRIM)]
+        return [
+            top,
+            _part(_DRUM, (0, 0, -thick / 2), (0.1, 0.1, 1 - thick), _TRIM),
+            _part(_DRUM, (0, 0, -0.49), (0.45, 0.45, 0.02), _TRIM),
+        ]
     reach = 0.28 if outline == "round" else rng.uniform(0.36, 0.45)
-    return [top, *(_part(_CUBE, (x, y, -thick / 2), (leg, leg, 1 - thick)) for x in (-reach, reach) for y in (-reach, reach))]
+    return [
+        top,
+        *(_part(_CUBE, (x, y, -thick / 2), (leg, leg, 1 - thick)) for x in (-reach, reach) for y in (-reach, reach)),
+    ]
 
 
 def _corner_unit(seat: bool, rng: random.Random) -> list[Mesh]:
@@ -36,7 +45,10 @@ def _corner_unit(seat: bool, rng: random.Random) -> list[Mesh]:
     ]
     if seat:
         return [*parts, _part(_CUBE, (0, 0.44, 0), (1, 0.12, 1)), _part(_CUBE, (side * 0.46, 0, 0), (0.08, 1, 1))]
-    return [*parts, *(_part(_CUBE, (x, y, 0), (0.04, 0.06, 1)) for x, y in ((-0.48, 0.47), (0.48, 0.47), (side * 0.48, -0.47)))]
+    return [
+        *parts,
+        *(_part(_CUBE, (x, y, 0), (0.04, 0.06, 1)) for x, y in ((-0.48, 0.47), (0.48, 0.47), (side * 0.48, -0.47))),
+    ]
 
 
 def _bin(outline: str | None, rng: random.Random) -> list[Mesh]:
@@ -47,8 +59,15 @@ def _bin(outline: str | None, rng: random.Random) -> list[Mesh]:
 
 def _cabinet(rng: random.Random) -> list[Mesh]:
     doors = rng.randint(2, 4)
-    handles = [_part(_CUBE, ((door + 0.5) / doors - 0.5, -0.49, 0.25), (0.3 / doors, 0.02, 0.02), _TRIM) for door in range(doors)]
-    return [_part(_CUBE, (0, 0.02, -0.02), (0.98, 0.96, 0.96)), _part(_CUBE, (0, 0, 0.48), (1, 1, 0.04), _MAIN * 0.7), *handles]
+    handles = [
+        _part(_CUBE, ((door + 0.5) / doors - 0.5, -0.49, 0.25), (0.3 / doors, 0.02, 0.02), _TRIM)
+        for door in range(doors)
+    ]
+    return [
+        _part(_CUBE, (0, 0.02, -0.02), (0.98, 0.96, 0.96)),
+        _part(_CUBE, (0, 0, 0.48), (1, 1, 0.04), _MAIN * 0.7),
+        *handles,
+    ]
 
 
 def own_shape(shape: str, outline: str | None, rng: random.Random) -> Mesh:
@@ -64,5 +83,11 @@ def own_shape(shape: str, outline: str | None, rng: random.Random) -> Mesh:
     elif shape == "cushion":
         parts = [Mesh.plain(np.sign(_BALL.vertices) * np.abs(_BALL.vertices) ** 0.55, _BALL.faces, _MAIN)]
     else:
-        parts = [_part(_BALL if shape == "ball" else _DRUM if shape == "cylinder" or outline == "round" else _CUBE, (0, 0, 0), (1, 1, 1))]
+        parts = [
+            _part(
+                _BALL if shape == "ball" else _DRUM if shape == "cylinder" or outline == "round" else _CUBE,
+                (0, 0, 0),
+                (1, 1, 1),
+            )
+        ]
     return Mesh.joined(parts).in_unit_box()

@@ -55,7 +55,9 @@ def draw_paint(name: str, rng: random.Random) -> Vector3:
     mix = rng.random()
     spread = 2 if name in ("black", "gray", "white") else 7
     dark, light = SHADES[name]
-    return vector3([min(255, max(0, a + mix * (b - a) + rng.gauss(0, spread))) for a, b in zip(dark, light, strict=True)])
+    return vector3(
+        [min(255, max(0, a + mix * (b - a) + rng.gauss(0, spread))) for a, b in zip(dark, light, strict=True)]
+    )
 
 
 def draw_light(rng: random.Random) -> np.ndarray:

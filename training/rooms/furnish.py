@@ -45,7 +45,9 @@ def empty_room(size: Vector3, rng: random.Random) -> Room:
     return Room(size, items)
 
 
-def furnished_room(rng: random.Random, room_type: str | None = None, allowed: Callable[[Kind], bool] | None = None) -> Room:
+def furnished_room(
+    rng: random.Random, room_type: str | None = None, allowed: Callable[[Kind], bool] | None = None
+) -> Room:
     types = {name: recipe for name, recipe in _recipes().items() if "weight" in recipe}
     recipe = types[room_type or rng.choices(list(types), [recipe["weight"] for recipe in types.values()])[0]]
     room = empty_room((rng.uniform(*recipe["side"]), rng.uniform(*recipe["side"]), rng.uniform(2.4, 3.0)), rng)
@@ -88,7 +90,11 @@ class _Furnisher:
                     box = self._anywhere(place, model)
                 if box and self._claim(box, owner if place in ("holds", "under", "around", "facing") else None):
                     carried = owner if place == "holds" else None
-                    inside = carried is not None and box.top < carried.box.top + 0.06 and carried.kind.name not in _SEAT_HEIGHT
+                    inside = (
+                        carried is not None
+                        and box.top < carried.box.top + 0.06
+                        and carried.kind.name not in _SEAT_HEIGHT
+                    )
                     added.append(replace(model, box=box, support=carried, inside=inside))
                     self.placed.append(added[-1])
                     self.room.items.append(added[-1])
@@ -161,9 +167,13 @@ class _Furnisher:
         if place == "above":
             bottom = max(frame.top + rng.uniform(0.1, 0.35), rng.uniform(*model.kind.at))
             backed = any(wall.box.contains(frame.to_map(np.array([0, own_depth / 2, 0])), 0.2) for wall in self.walls)
-            return self._at(model, frame, spread + rng.gauss(0, 0.1), (own_depth - depth) / 2, bottom) if backed else None
+            return (
+                self._at(model, frame, spread + rng.gauss(0, 0.1), (own_depth - depth) / 2, bottom) if backed else None
+            )
         if place == "beside":
-            x = (1 if (index + tidy + rng.randrange(2) * (count == 1)) % 2 else -1) * ((own_width + width) / 2 + rng.uniform(0.02, 0.3))
+            x = (1 if (index + tidy + rng.randrange(2) * (count == 1)) % 2 else -1) * (
+                (own_width + width) / 2 + rng.uniform(0.02, 0.3)
+            )
             return self._at(model, frame, x, (own_depth - depth) / 2 - 0.02, 0)
         is_seat = "chair" in model.kind.name or model.kind.name == "stool"
         away = depth / 2 + (rng.uniform(-0.25, 0.25) if is_seat else rng.uniform(0.2, 0.55))

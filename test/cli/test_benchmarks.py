@@ -1,0 +1,31 @@
+"""The shipped weights on real data, judged by the data's own scorer."""
+
+import subprocess
+import sys
+
+import pytest
+from support import REFER3D
+
+
+@pytest.mark.parametrize(
+    ("queries", "bars"),
+    [
+        ("office.jsonl", "common=75 absent=75"),
+        ("language/nr3d.jsonl", "all=55"),
+        ("language/sr3d.jsonl", "all=88"),
+        ("language/scanrefer.jsonl", "all=62"),
+    ],
+)
+def test_scores(real_data, queries, bars):
+    command = [
+        sys.executable,
+        real_data.parent / "score.py",
+        real_data / queries,
+        "--command",
+        REFER3D,
+        "--at-least",
+        *bars.split(),
+    ]
+    result = subprocess.run(command, capture_output=True, text=True)
+    print(result.stdout)
+    assert result.returncode == 0, result.stdout + result.stderr[-2000:]

@@ -1,0 +1,38 @@
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+# Apart from the developer's own nodes, taught classes and maps.
+os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
+_DATA_HOME = tempfile.TemporaryDirectory()
+os.environ["XDG_DATA_HOME"] = _DATA_HOME.name
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"the evaluation data is not at {folder}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def refer():
+    from refer_nodes.api import Refer
+
+    return Refer()
+
+
+@pytest.fixture(scope="session")
+def demo_scene(refer):
+    from refer_nodes.cli.demo import RECORDING
+
+    return refer.map(RECORDING)

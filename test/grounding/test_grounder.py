@@ -1,0 +1,88 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import lounge, thing
+
+from refer_nodes.errors import InputError
+from refer_nodes.scene import Pose2D, Scene
+
+ANSWERS = {
+    "the plant next to the sofa": "small plant",
+    "THE PLANT FARTHEST FROM THE COUCH": "tall plant",
+    "the tallest plant": "tall plant",
+    "where is my bag?": "backpack",
+    "go to the fridge": "fridge",
+    "the refridgerator": "fridge",
+    "the cup on the tabel": "cup on table",
+    "the cup that is not on the table": "cup on floor",
+    "the red chair": "left chair",
+    "the chair in the middle": "middle chair",
+    "Facing the window, the chair on the right.": "right chair",
+    "facing the window pick the left chair": "left chair",
+    "the plant in the corner": "tall plant",
+    "This is a blue chair. It is next to a red chair.": "middle chair",
+    "the chair closest to the plant next to the couch": "left chair",
+    "the couch with a backpack on it": "couch",
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), ANSWERS.items())
+def test_answers_wherever_the_room_stands(refer, text, expected):
+    moved = Scene(tuple(replace(item, box=item.box.moved(2.1, np.array([40, -9, 3.0]))) for item in lounge().objects))
+    assert [refer.ground(scene, text).best.id for scene in (lounge(), moved)] == [expected, expected]
+
+
+@pytest.mark.parametrize("text", ["the bed", "the laptop on the couch", "the giraffe", "the backpack on the table"])
+def test_nothing_fits(refer, text):
+    answer = refer.ground(lounge(), text)
+    assert (answer.status, answer.matches) == ("not_found", ())
+
+
+def test_rivals_are_ambiguous(refer):
+    answer = refer.ground(lounge(), "the blue chair")
+    assert answer.status == "ambiguous"
+    assert {match.id for match in answer.matches} == {"middle chair", "right chair"}
+    assert refer.ground(lounge(), "the couch").status == "found"
+
+
+@pytest.mark.parametrize(
+    ("yaw", "text", "expected"),
+    [
+        (math.pi / 2, "the plant on your left", "small plant"),
+        (-math.pi / 2, "the plant on your left", "tall plant"),
+        (0, "the plant behind you", "small plant"),
+        (0, "the nearest cup", "cup on floor"),
+    ],
+)
+def test_the_robots_pose_counts(refer, yaw, text, expected):
+    assert refer.ground(lounge(robot=Pose2D(-0.5, -0.5, yaw)), text).best.id == expected
+
+
+def test_labels_never_trained_on(refer):
+    extra = (
+        thing(1, "Oscilloscope", 1.8, -0.4, (0.3, 0.2, 0.2), 0.75),
+        thing(2, "oscilloscope", -1.9, 1.9, (0.3, 0.2, 0.2)),
+    )
+    assert refer.ground(Scene(lounge().objects + extra), "the oscilloscope on the table").best.id == 1
+
+
+def test_a_map_of_thousands(refer):
+    boxes = tuple(
+        thing(f"box {x} {y}", "box", 10 + 2 * x, 2 * y, (0.4, 0.4, 0.4)) for x in range(50) for y in range(60)
+    )
+    assert refer.ground(
+        Scene((*boxes, thing("piano", "piano", 50, 61, (1.4, 0.6, 1.2)))), "the box closest to the piano"
+    ).best.id in ("box 20 30", "box 20 31")
+
+
+def test_the_smallest_maps(refer):
+    assert refer.ground(Scene(), "the chair").status == "not_found"
+    assert refer.ground(Scene((thing(0, "chair", 0, 0, (0, 0, 0), color=None),)), "the chair").best.id == 0
+
+
+@pytest.mark.parametrize(("text", "cause"), [(" ?! ", "empty"), ("chair " * 200, "limit is 1000")])
+def test_bad_descriptions(refer, text, cause):
+    with pytest.raises(InputError, match=cause):
+        refer.ground(lounge(), text)

@@ -1,0 +1,112 @@
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+from support import lounge
+
+from refer_nodes.captioning.captioner import Captioner
+from refer_nodes.errors import InputError
+from refer_nodes.grounding.config import PRESETS, ROBOT
+from refer_nodes.grounding.grounder import Grounder
+from refer_nodes.grounding.network import InstanceRefer
+from refer_nodes.nn.weights import save_weights
+from training.captioner.train import train_captioner
+from training.fit import Schedule, fit
+from training.grounder.data import Batches
+from training.grounder.losses import grounder_losses
+from training.grounder.shapes import train_shapes
+from training.grounder.train import train_grounder
+from training.language.grammar import known_words
+from training.rendering.library import MeshLibrary
+
+SMALL = {
+    "dim": 16,
+    "coattention_dim": 16,
+    "word_dim": 8,
+    "ap_channels": (4, 4, 8, 16),
+    "ap_voxel": 0.2,
+    "glp_channels": (4, 4, 8),
+    "glp_voxel": 0.4,
+    "glp_points": 8,
+}
+
+
+@pytest.fixture(scope="module")
+def bank(tmp_path_factory):
+    return train_shapes(
+        MeshLibrary(None), Schedule(2, 1e-3, device="cpu"), tmp_path_factory.mktemp("shapes"), views_each=1
+    )
+
+
+@pytest.fixture(scope="module")
+def glove(tmp_path_factory):
+    path, rng = tmp_path_factory.mktemp("glove") / "glove.txt", np.random.default_rng(0)
+    path.write_text("".join(f"{word} {' '.join(map(str, rng.normal(size=8)))}\n" for word in sorted(known_words())))
+    return path
+
+
+def test_a_short_run_learns_on_rooms_that_it_never_saw(bank, refer, tmp_path):
+    torch.manual_seed(0)
+    network, batches = InstanceRefer(ROBOT), Batches(ROBOT, refer.grounder.vectors, bank, rooms=2, descriptions=16)
+    unseen = [replace(batches, seed=1)(step) for step in range(8)]
+
+    def accuracy():
+        with torch.no_grad():
+            return np.mean([grounder_losses(network.eval(), batch)["right"].item() for batch in unseen])
+
+    before = accuracy()
+    fit(network, batches, partial(grounder_losses, network), Schedule(120, 4e-3), tmp_path)
+    assert accuracy() > max(0.3, before + 0.1)
+
+
+@pytest.mark.parametrize("preset", [name for name in PRESETS if name.startswith("paper")])
+def test_each_row_of_table_3_trains_exports_and_answers(preset, bank, glove, tmp_path):
+    weights = train_grounder(replace(PRESETS[preset], **SMALL), Schedule(1, 1e-3), bank, tmp_path, glove)
+    with pytest.raises(InputError, match="GloVe"):
+        Grounder(weights)
+    grounder = Grounder(weights, glove=glove)
+    assert grounder.ground(lounge(), "the one by the window", target_class="chair").best.label == "chair"
+    assert grounder.ground(lounge(), "the one by the window", target_class="bed").status == "not_found"
+
+
+@pytest.mark.parametrize("preset", [name for name in PRESETS if name.startswith("robot")])
+def test_each_robot_ablation_has_gradients_and_reloads(preset, bank, refer, tmp_path):
+    config = PRESETS[preset]
+    network = InstanceRefer(config)
+    grounder_losses(network, Batches(config, refer.grounder.vectors, bank, rooms=1, descriptions=8)(0))[
+        "loss"
+    ].backward()
+    assert all(parameter.grad.isfinite().all() for parameter in network.matching.parameters())
+    save_weights(tmp_path / "weights", "grounder", config, network)
+    assert Grounder(tmp_path / "weights").config == config
+
+
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
+    def run(folder, dies_at=None):
+        def batch(step):
+            if step == dies_at:
+                raise MemoryError
+            return torch.randn(4, 3, generator=torch.Generator().manual_seed(step))
+
+        torch.manual_seed(0)
+        network = torch.nn.Linear(3, 1)
+        fit(
+            network,
+            batch,
+            lambda inputs: {"loss": (network(inputs) - 1).square().mean()},
+            Schedule(10, 0.1, checkpoint_steps=4),
+            folder,
+        )
+        return network.weight
+
+    with pytest.raises(MemoryError):
+        run(tmp_path / "broken", dies_at=6)
+    torch.testing.assert_close(run(tmp_path / "broken", dies_at=2), run(tmp_path / "whole"))
+
+
+def test_a_short_captioner_run_learns_to_speak(tmp_path):
+    captions = Captioner(train_captioner(MeshLibrary(None), Schedule(50, 5e-3), 1, tmp_path)).caption(lounge())
+    assert len(captions) == len(lounge().things)
+    assert all(caption.text.startswith("This is a") for caption in captions)
