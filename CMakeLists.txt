@@ -13,7 +13,8 @@ file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg 
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES geometry_msgs sensor_msgs std_msgs)
 
 foreach(node mapper captioner grounder player)
-  set(module ros.${node}_node)
+  set(module ros.start)
+  set(argument "'${node}'")
   configure_file(cmake/executable.py.in executables/${node} @ONLY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/executables/${node} DESTINATION lib/${PROJECT_NAME})
 endforeach()
@@ -27,6 +28,7 @@ if(INSTALL_PYTHON)
     REGEX "/refer_nodes/(__init__\\.py|msg|srv|[^/]*\\.so)$" EXCLUDE
     PATTERN __pycache__ EXCLUDE)
   set(module cli.main)
+  set(argument "")
   configure_file(cmake/executable.py.in executables/refer3d @ONLY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/executables/refer3d DESTINATION bin)
 endif()

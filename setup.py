@@ -21,20 +21,31 @@ def requirements(name):
 class BuildInterfaces(build_ext):
     def run(self):
         stage = Path(self.build_temp).resolve() / "stage"
-        projects = {"refer_nodes": HERE} | ({} if ROS_IS_SOURCED else {"tf2_msgs": HERE / "cmake" / "tf2_msgs"})
+        # From a copy: CMake refuses NumPy's headers if they lie under the source folder, as they do in .venv.
+        copy = stage.parent / "source"
+        for folder in ("cmake", "config", "launch", "msg", "srv"):
+            shutil.copytree(HERE / folder, copy / folder, dirs_exist_ok=True)
+        for file in ("CMakeLists.txt", "package.xml"):
+            shutil.copy(HERE / file, copy)
+        projects = {"refer_nodes": copy} | ({} if ROS_IS_SOURCED else {"tf2_msgs": copy / "cmake" / "tf2_msgs"})
         for name, source in projects.items():
             self.build_project(source, stage.parent / name, stage)
-            skipped = ["__pycache__", "*.c"]
-            target = (HERE if self.editable_mode else Path(self.build_lib)) / name
-            # Our own __init__.py stays; the generated one is empty.
-            ours = (target / "__init__.py").read_bytes() if (target / "__init__.py").exists() else b""
-            shutil.copytree(
-                stage / "python" / name, target, dirs_exist_ok=True, ignore=shutil.ignore_patterns(*skipped)
-            )
-            (target / "__init__.py").write_bytes(ours)
+            self.install_python(stage / "python" / name)
         # Libraries, node executables, launch files and the ament index go under the environment's prefix.
         files = [file for top in ("lib", "share") for file in (stage / top).rglob("*") if file.is_file()]
         self.distribution.data_files += [(str(file.parent.relative_to(stage)), [str(file)]) for file in files]
+        if self.editable_mode:  # setuptools leaves data files out of editable wheels
+            self.run_command("install_data")
+
+    def install_python(self, generated):
+        if not self.editable_mode:
+            root = self.build_lib
+        else:
+            root = HERE if generated.name == "refer_nodes" else self.get_finalized_command("install").install_lib
+        if generated.name == "refer_nodes":
+            (generated / "__init__.py").unlink()  # it is empty; ours stays
+        skipped = shutil.ignore_patterns("__pycache__", "*.c")
+        shutil.copytree(generated, Path(root, generated.name), dirs_exist_ok=True, ignore=skipped)
 
     def build_project(self, source, build, stage):
         environment = dict(os.environ)
@@ -77,5 +88,4 @@ setup(
     data_files=[("share/ament_index/resource_index/packages", ["resource/refer_nodes"])],
     ext_modules=[Extension("refer_nodes._interfaces", [])],  # makes the wheel one for this platform
     cmdclass={"build_ext": BuildInterfaces},
-    options={"editable_wheel": {"mode": "compat"}},  # a plain path entry, so that tf2_msgs is found too
 )

@@ -1,4 +1,4 @@
-"""Starts the mapper, the captioner and the grounder. `ros2 launch refer_nodes robot.launch.py -s` lists the arguments."""
+"""Starts the mapper, the captioner and the grounder. `--show-args` lists the arguments."""
 
 from pathlib import Path
 

@@ -57,7 +57,7 @@ def _evaluate_captioner(args: argparse.Namespace) -> None:
 def _demo_recording(args: argparse.Namespace) -> None:
     from training.demo_recording import write_demo
 
-    write_demo(MeshLibrary(args.furniture, lambda model: model.public_domain), args.out)
+    write_demo(args.furniture, args.out)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -89,7 +89,7 @@ def _parser() -> argparse.ArgumentParser:
         return sub
 
     command("shapes", _shapes, "Train AP's sparse encoder, and cache its outputs for the grounder.", 1000, 4e-3)
-    grounder = command("grounder", _grounder, "Train InstanceRefer on generated rooms.", 6500)
+    grounder = command("grounder", _grounder, "Train InstanceRefer on generated rooms.", 9000)
     grounder.add_argument("--preset", choices=PRESETS, default="robot", metavar="NAME", help=", ".join(PRESETS))
     grounder.add_argument(
         "--shapes", type=Path, default=Path("runs/shapes/bank.pt"), help="what the shapes command wrote"

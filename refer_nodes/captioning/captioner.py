@@ -20,7 +20,7 @@ from refer_nodes.frame import Keyframe
 from refer_nodes.geometry.layout import Layout
 from refer_nodes.geometry.relations import spatial_relations
 from refer_nodes.nn.devices import resolve_device
-from refer_nodes.nn.text import EncodedWords
+from refer_nodes.nn.text import EncodedWords, WordVectors
 from refer_nodes.nn.weights import load_weights
 from refer_nodes.scene import ObjectId, Scene, SceneObject
 
@@ -41,14 +41,16 @@ class Caption:
 class Captioner:
     """Remembers each object's best view. An object that was never in a frame is captioned from the map alone."""
 
-    def __init__(self, weights: str | Path | None = None, device: str = "auto") -> None:
+    def __init__(
+        self, weights: str | Path | None = None, device: str = "auto", vectors: WordVectors | None = None
+    ) -> None:
         self.device = resolve_device(device)
         header, state = load_weights(weights, "captioner")
         self.config = CaptionerConfig(**header["config"])
         self.network = RGBD2Cap(self.config)
         self.network.load_state_dict(state)
         self.network.to(self.device).eval()
-        self._vectors = EncodedWords(self.config.text_encoder)
+        self._vectors = vectors or EncodedWords(self.config.text_encoder)
         self._sightings: dict[ObjectId, Sighting] = {}
         self._areas: dict[ObjectId, float] = {}
 
@@ -89,7 +91,8 @@ class Captioner:
             return self._caption(scene, wanted, sightings) if wanted else []
         # A large map is captioned in compact patches, each with the objects round it.
         centers = np.array([item.box.center for item in scene.objects])
-        tree, captions, waiting = KDTree(centers), {}, dict.fromkeys(wanted)
+        tree, waiting = KDTree(centers), dict.fromkeys(wanted)
+        captions: dict[ObjectId, Caption] = {}
         while waiting:
             seed = next(iter(waiting))
             around = list(dict.fromkeys([seed, *tree.query(centers[seed], _CHUNK)[1].tolist()]))

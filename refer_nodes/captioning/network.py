@@ -29,7 +29,7 @@ class Memory:
 
 
 class FeatureFusion(nn.Module):
-    """Global and object features are joined and scaled to the context's width, then joined with each context feature."""
+    """Global and object features are joined, scaled to the context's width, and joined with each context feature."""
 
     def __init__(self, config: CaptionerConfig) -> None:
         super().__init__()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from refer_nodes.errors import InputError
 
-_INPUT_HELP = "a ROS bag, a TUM-style folder, a folder with one colour and depth pair, a .ply or .pcd, a saved map or an object list"
+_INPUT_HELP = "a ROS bag, a TUM-style folder, a colour and depth pair, a .ply or .pcd, a map or an object list"
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -38,7 +38,11 @@ class Grounder:
     """Keeps the last scene's encoding, so that further descriptions of it cost only the language side."""
 
     def __init__(
-        self, weights: str | Path | None = None, device: str = "auto", glove: str | Path | None = None
+        self,
+        weights: str | Path | None = None,
+        device: str = "auto",
+        glove: str | Path | None = None,
+        vectors: WordVectors | None = None,
     ) -> None:
         self.device = resolve_device(device)
         header, state = load_weights(weights, "grounder")
@@ -46,7 +50,7 @@ class Grounder:
         self.network = InstanceRefer(self.config)
         self.network.load_state_dict(state)
         self.network.to(self.device).eval()
-        self.vectors = word_vectors(self.config, glove)
+        self.vectors = vectors or word_vectors(self.config, glove)
         self._trained_words = header.get("words", "").split()
         self._encoded: tuple[Scene, EncodedScene] | None = None
 

@@ -30,7 +30,10 @@ class EncodedLanguage:
     mentions: Mentions | None  # and an open one these
 
     def __getitem__(self, rows: slice) -> "EncodedLanguage":
-        return EncodedLanguage(**{name: None if value is None else value[rows] for name, value in vars(self).items()})
+        logits = None if self.class_logits is None else self.class_logits[rows]
+        return EncodedLanguage(
+            self.words[rows], self.mask[rows], self.sentence[rows], logits, self.mentions and self.mentions[rows]
+        )
 
 
 @dataclass(frozen=True)

@@ -19,14 +19,12 @@ def _footprint_distance(box: Box, spots: np.ndarray) -> np.ndarray:
 
 
 def approach_pose(scene: Scene, target: Box, clearance: float) -> Pose2D | None:
-    """A spot `clearance` metres from everything, on floor that was seen if the map has points. None if there is none."""
+    """A spot `clearance` metres from everything, if there is one; on floor that was seen, if the map has points."""
     floor = floor_height(scene.objects)
     reach = min(max(target.size[:2]) / 2, 10.0) + _SEARCH
     steps = np.arange(-reach, reach, _STEP)
-    spots = np.stack([*np.meshgrid(steps, steps), np.zeros((len(steps),) * 2)], axis=-1).reshape(-1, 3) + (
-        *target.center[:2],
-        floor,
-    )
+    spots = np.stack([*np.meshgrid(steps, steps), np.zeros((len(steps),) * 2)], axis=-1).reshape(-1, 3)
+    spots += (*target.center[:2], floor)
     for item in scene.objects:
         box = item.box
         near = math.dist(box.center[:2], target.center[:2]) < 1.5 * reach + max(box.size)

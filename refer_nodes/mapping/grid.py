@@ -14,9 +14,9 @@ class VoxelCloud:
     def __init__(self, voxel: float) -> None:
         self.voxel = voxel
         self._keys = np.empty(0, np.int64)
-        self._means = np.empty((0, 6))
-        self.hits = np.empty(0)
-        self.misses = np.empty(0)
+        self._means: np.ndarray = np.empty((0, 6))
+        self.hits: np.ndarray = np.empty(0)
+        self.misses: np.ndarray = np.empty(0)
 
     def __len__(self) -> int:
         return len(self._keys)

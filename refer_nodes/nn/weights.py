@@ -24,7 +24,7 @@ def save_weights(
 
 
 def load_weights(path: str | Path | None, model: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
-    """The header, with the configuration's fields under "config", and the state. With no path, the shipped weights of `model`."""
+    """The header, with the configuration's fields under "config", and the state. No path means the shipped file."""
     path = Path(path).expanduser() if path else SHIPPED / f"{model}.safetensors"
     try:
         with safe_open(path, "pt") as file:

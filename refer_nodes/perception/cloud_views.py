@@ -37,6 +37,7 @@ def _render(cloud: Cloud, spacing: float, map_from_camera: np.ndarray, stamp: fl
             points[part]
         )
         nearest = cv2.resize(nearest.astype(np.int32), (_CAMERA.width, _CAMERA.height), interpolation=cv2.INTER_NEAREST)
+        nearest = nearest.astype(int)
         drawn = np.append(points[part, 2], np.inf)[nearest]
         nearer = drawn < depth
         depth[nearer], color[nearer] = drawn[nearer], cloud.colors_or_gray[part[nearest[nearer]]]

@@ -56,7 +56,7 @@ def _central(box: np.ndarray) -> np.ndarray:
     """(h, w) weights that fall from the middle of a box mask to its edges."""
     rows, columns = (
         np.minimum(line.cumsum(), line[::-1].cumsum()[::-1]) / max(line.sum(), 1)
-        for line in (box.any(axis=1), box.any(axis=0))
+        for line in (box.max(axis=1), box.max(axis=0))
     )
     return np.outer(np.minimum(rows, 0.3), np.minimum(columns, 0.3)) * box
 

@@ -54,7 +54,7 @@ class Surface:
         return np.outer(in_rows, np.abs(columns - (left + right) / 2) <= (right - left) * (0.5 + grow))
 
     def components(self, mask: np.ndarray, step: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """(h, w) labels of the pieces of `mask`, -1 outside it. Near cells join if their values differ by under `step`."""
+        """(h, w) labels of the pieces of `mask`, -1 outside. Near cells join if their values are within `step`."""
         index = np.full(mask.shape, -1)
         index[mask] = np.arange(mask.sum())
         firsts, seconds = [], []

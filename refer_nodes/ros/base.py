@@ -1,16 +1,13 @@
-"""What the three nodes share: parameters, quality of service, and running until told to stop."""
+"""What the three nodes share: parameters and quality of service."""
 
 import contextlib
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import fields
 from typing import Any, TypeVar
 
-import rclpy
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
-from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
@@ -71,25 +68,3 @@ class ReferNode(Node):
             yield
         except InputError as error:
             self.get_logger().warning(f"Dropped {what}: {error}", throttle_duration_sec=5.0)
-
-
-def spin(make_node: Callable[[], Node]) -> int:
-    rclpy.init()
-    node = None
-    try:
-        node = make_node()
-        rclpy.spin(node)
-    except (KeyboardInterrupt, ExternalShutdownException):
-        pass
-    except InputError as error:
-        print(f"refer_nodes: {error}", file=sys.stderr)
-        return 2
-    except Exception:
-        if rclpy.ok():  # otherwise a signal closed the context under a callback
-            raise
-    finally:
-        with contextlib.suppress(KeyboardInterrupt):
-            if node is not None:
-                node.destroy_node()
-            rclpy.try_shutdown()
-    return 0

@@ -79,7 +79,8 @@ class CameraInput:
         if self._silent_searches == _PATIENCE or self._silent_searches % (8 * _PATIENCE) == 0:
             quiet = [topic for topic in self._subscriptions if topic not in self._heard]
             problem = problem or (f"nothing has arrived on {', '.join(quiet)}" if quiet else self._assembler.stalled)
-            self._node.get_logger().warning(f"No frames: {problem or 'the camera has stopped'}")
+            if problem or self._silent_searches == _PATIENCE:
+                self._node.get_logger().warning(f"No frames: {problem or 'the camera has stopped'}")
 
     def _subscribe(self, found: names.CameraTopics, available: dict[str, str]) -> None:
         node, assembler = self._node, self._assembler

@@ -9,7 +9,7 @@ from refer_nodes.captioning.account import account_of_room
 from refer_nodes.captioning.captioner import Caption, Captioner
 from refer_nodes.frame import Keyframe
 from refer_nodes.ros import conversions
-from refer_nodes.ros.base import ReferNode, latched, spin
+from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.markers import MarkerPublisher, text_marker
 from refer_nodes.scene import Scene
 from refer_nodes.viz.frame_picture import draw_frame
@@ -90,7 +90,3 @@ class CaptionerNode(ReferNode):
         else:
             response.text = captions[0].text if captions else f"there is no object {request.id[:100]!r}"
         return response
-
-
-def main() -> int:
-    return spin(CaptionerNode)

@@ -49,7 +49,7 @@ class Client:
             if not self.wait(client.service_is_ready, timeout):
                 name = f"{self.node.get_namespace()}/{service}"
                 raise InputError(
-                    f"nothing serves {name} after {timeout:g} s: start the nodes, with the same namespace and ROS_DOMAIN_ID"
+                    f"nothing serves {name} after {timeout:g} s: start the nodes, in this namespace and ROS domain"
                 )
             future = client.call_async(kind.Request(**request))
             if not self.wait(future.done, timeout):

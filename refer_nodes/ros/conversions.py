@@ -1,4 +1,7 @@
-"""The core's types as our messages, and back. Every number is cast: rclpy corrupts ints and NumPy scalars in float fields."""
+"""The core's types as our messages, and back.
+
+Every number is cast: rclpy silently corrupts ints and NumPy scalars in float fields.
+"""
 
 import array
 import math

@@ -15,7 +15,7 @@ from refer_nodes.grounding.query import MAX_CHARACTERS
 from refer_nodes.mapping.goal import approach_pose
 from refer_nodes.nn.features import floor_height
 from refer_nodes.ros import conversions
-from refer_nodes.ros.base import ReferNode, latched, spin
+from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.markers import MarkerPublisher, box_marker, text_marker
 from refer_nodes.scene import Scene
 from refer_nodes.viz.style import FOUND, RIVAL
@@ -90,7 +90,3 @@ class GrounderNode(ReferNode):
             self._goal.publish(
                 PoseStamped(header=self.header(scene.frame_id), pose=conversions.pose(position, stand.yaw))
             )
-
-
-def main() -> int:
-    return spin(GrounderNode)

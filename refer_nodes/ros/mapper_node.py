@@ -25,7 +25,7 @@ from refer_nodes.mapping.mapper import LEVEL_FRAME, Mapper
 from refer_nodes.mapping.storage import is_saved_map, load_map, save_map
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.ros import conversions
-from refer_nodes.ros.base import ReferNode, latched, spin
+from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.camera import CameraInput
 from refer_nodes.ros.markers import MarkerPublisher, box_marker, text_marker
 from refer_nodes.sources.object_list import read_object_list
@@ -166,7 +166,3 @@ class MapperNode(ReferNode):
         self._mapper.reset()
         self._publish_map()
         return "the map is empty"
-
-
-def main() -> int:
-    return spin(MapperNode)

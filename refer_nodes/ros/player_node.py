@@ -8,7 +8,7 @@ from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool
 
-from refer_nodes.ros.base import ReferNode, latched, spin
+from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.camera import SENSOR_TYPES
 from refer_nodes.sources.bag import Bag
 from refer_nodes.sources.topics import find_topics, named_topics
@@ -63,7 +63,3 @@ class PlayerNode(ReferNode):
                 self.get_logger().info(f"Playing {self._bag.path.name}: {reported:.0f} of {self._bag.duration:.0f} s")
         self.get_logger().info("The recording has ended. The nodes keep its map, and go on answering.")
         self._finished.publish(Bool(data=True))
-
-
-def main() -> int:
-    return spin(PlayerNode)

@@ -17,11 +17,18 @@ from refer_nodes.ros.graph import NodeSpec, robot_graph
 _GRACE = 10.0  # seconds to stop in
 
 
+def _share_folder() -> Path:
+    try:
+        return Path(get_package_share_directory("refer_nodes"))
+    except (OSError, KeyError):  # pip's prefix is not on the ament path
+        return Path(sys.prefix, "share", "refer_nodes")
+
+
 def _command(node: NodeSpec) -> list[str]:
     if node.package == "refer_nodes":
         # Isolated from the working folder, which may hold a checkout without the built messages.
-        start = f"import sys; sys.path.remove(''); from refer_nodes.ros.{node.executable}_node import main; sys.exit(main())"
-        program = [sys.executable, "-c", start]
+        start = "import sys; sys.path[:] = filter(None, sys.path); from refer_nodes.ros.start import main"
+        program = [sys.executable, "-c", f"{start}; sys.exit(main({node.executable!r}))"]
     elif path := shutil.which(node.executable):
         program = [path]
     else:
@@ -29,7 +36,7 @@ def _command(node: NodeSpec) -> list[str]:
     options = ["-r", f"__ns:={node.namespace}", *(["--params-file", node.params_file] if node.params_file else [])]
     for name, value in node.parameters.items():
         # JSON is YAML, and its quotes keep a frame called "1" a string.
-        options += ["-p", f"{node.executable}:{name}:={json.dumps(value, ensure_ascii=False)}"]
+        options += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
     return [*program, *node.arguments, "--ros-args", *options]
 
 
@@ -56,7 +63,7 @@ class RunningGraph:
 
 @contextlib.contextmanager
 def running(arguments: Mapping[str, str]) -> Iterator[RunningGraph]:
-    nodes: Sequence[NodeSpec] = robot_graph(arguments, Path(get_package_share_directory("refer_nodes")))
+    nodes: Sequence[NodeSpec] = robot_graph(arguments, _share_folder())
     commands, graph = [_command(node) for node in nodes], RunningGraph()
     try:
         for node, command in zip(nodes, commands, strict=True):

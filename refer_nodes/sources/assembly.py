@@ -108,7 +108,8 @@ class FrameAssembler:
                 return
             self._waiting.popleft()
             if pose is None and self.transforms.connected(self.map_frame, first.frame_id):
-                self.stalled = f"TF from {first.frame_id!r} to {self.map_frame!r} does not cover the images' stamps: are they on one clock?"
+                link = f"TF from {first.frame_id!r} to {self.map_frame!r}"
+                self.stalled = f"{link} does not cover the images' stamps: are they on one clock?"
             else:
                 self.stalled = None
                 yield Capture(first.stamp, pose, partial(first.decode, pose), first.frame_id)

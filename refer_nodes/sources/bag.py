@@ -85,9 +85,7 @@ class BagRecording:
             for capture in assembler.ready(flush=True):
                 if capture.map_from_sensor is None and assembler.transforms.moves(capture.frame_id):
                     frames = ", ".join(sorted(assembler.transforms.frames))
-                    raise InputError(
-                        f"no TF joins {capture.frame_id!r} to the map frame {self._map_frame!r}; the bag's frames are {frames}"
-                    )
+                    raise InputError(f"no TF leads to the map frame {self._map_frame!r}; the bag's frames are {frames}")
                 captured = True
                 yield capture
         if not captured:

@@ -78,7 +78,7 @@ def read_pair(path: Path, units_per_metre: float | None = None) -> Frame:
         colors = [file for file in colors if re.search("rgb|colou?r", file.name.lower())] or colors
     if len(colors) != 1 or len(depths) != 1:
         raise InputError(
-            f"{folder} is no bag (metadata.yaml), frame folder (rgb.txt) or pair: a pair is one colour image and one with"
+            f"{folder} is no bag (metadata.yaml), frame folder (rgb.txt) or pair: that is a colour image and one with"
             f" 'depth' in its name, and it has {len(colors)} and {len(depths)}"
         )
     if not (folder / "intrinsics.txt").is_file():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from os.path import commonprefix
+from itertools import takewhile
 
 from refer_nodes.errors import InputError
 
@@ -104,5 +104,6 @@ def find_topics(available: Mapping[str, str], named: CameraTopics) -> CameraTopi
 def _nearest(topic: str, choices: list[str], parts_spared: int = 0) -> list[str]:
     """The choices that share the longest namespace with `topic`, not counting its last parts."""
     parts = _base(topic).split("/")
-    shared = {choice: len(commonprefix([parts[: len(parts) - parts_spared], choice.split("/")])) for choice in choices}
+    namespace = parts[: len(parts) - parts_spared]
+    shared = {choice: len(list(takewhile(bool, map(str.__eq__, namespace, choice.split("/"))))) for choice in choices}
     return [choice for choice in choices if shared[choice] == max(shared.values())]

@@ -24,6 +24,7 @@ from refer_nodes.cli.demo import RECORDING
 from refer_nodes.geometry.boxes import Box, aligned_iou, vector3
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.inputs import InputOptions, open_input
+from refer_nodes.ros.base import latched
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.conversions import cloud_message, object_from, scene_message
 from tf2_msgs.msg import TFMessage
@@ -97,103 +98,104 @@ def test_the_demo(tmp_path):
     assert RECORDING.stat().st_size < 5e6
 
 
-class TestOneRobot:
-    """Nodes in a namespace, with the shipped parameter file and no TF."""
+@pytest.fixture(scope="module")
+def maps(tmp_path_factory):
+    return tmp_path_factory.mktemp("maps")
 
-    @pytest.fixture(scope="class")
-    def maps(self, tmp_path_factory):
-        return tmp_path_factory.mktemp("maps")
 
-    @pytest.fixture(scope="class")
-    def client(self, maps, tmp_path_factory):
-        params = tmp_path_factory.mktemp("params") / "params.yaml"
-        params.write_text((CONFIG / "params.yaml").read_text().replace('maps_folder: ""', f"maps_folder: {maps}"))
-        with nodes("namespace:=r2", "points_topic:=points", f"params_file:={params}"), connect("r2") as client:
-            client.call(srv.Describe, "describe", 200)
-            yield client
+@pytest.fixture(scope="module")
+def client(maps, tmp_path_factory):
+    """Of nodes in a namespace, with the shipped parameter file and no TF."""
+    params = tmp_path_factory.mktemp("params") / "params.yaml"
+    params.write_text((CONFIG / "params.yaml").read_text().replace('maps_folder: ""', f"maps_folder: {maps}"))
+    with nodes("namespace:=r2", "points_topic:=points", f"params_file:={params}"), connect("r2") as client:
+        client.call(srv.Describe, "describe", 200)
+        yield client
 
-    def test_a_best_effort_cloud_with_no_tf_is_mapped_saved_and_loaded(self, client, maps):
-        frame = list(open_input(RECORDING, InputOptions()))[-1].decode()
-        points = frame.camera.rays() * np.where(frame.depth > 0, frame.depth, np.nan)[..., None]
-        cloud = cloud_message(
-            Cloud(points[::2, ::2].reshape(-1, 3), frame.color[::2, ::2].reshape(-1, 3)), Header(frame_id="lens")
-        )
-        cloud.height, cloud.width = points[::2, ::2].shape[:2]
-        cloud.row_step = 16 * cloud.width
-        camera = client.node.create_publisher(PointCloud2, "/r2/points", qos_profile_sensor_data)
-        images, links, markers = (
-            client.collect(Image, "image"),
-            client.collect(TFMessage, "/tf_static"),
-            client.collect(MarkerArray, "markers"),
-        )
-        for cloud.header.stamp.sec in range(1, 400):
-            camera.publish(PointCloud2(height=2, width=2))  # malformed, and harmless
-            camera.publish(cloud)
-            if client.wait(lambda: images and links, 0.3):
-                break
-        client.node.destroy_publisher(camera)
-        assert (links[0].transforms[0].header.frame_id, links[0].transforms[0].child_frame_id) == (
-            "lens",
-            "refer_level",
-        )
-        couch = client.ask("the couch", 60).best
-        assert couch.box.bottom == pytest.approx(0, abs=0.1)
-        assert "couch" in client.call(srv.Describe, "describe", 30, id=str(couch.id)).text
-        assert not client.call(srv.Describe, "describe", 30, id="999").success
 
-        assert client.call(srv.MapFile, "save_map", 30, name="room.map").success
-        assert client.call(srv.Reset, "reset", 30).success
-        assert client.wait(
-            lambda: any(
-                marker.action == Marker.DELETE and marker.ns == "boxes" for array in markers for marker in array.markers
-            ),
-            10,
-        )
-        assert client.wait(lambda: client.ask("the couch", 30).status == "not_found", 10)
-        assert client.call(srv.MapFile, "load_map", 30, name="room.map").success
-        assert client.wait(lambda: client.ask("the couch", 30).best, 10)
-        assert [path.name for path in maps.iterdir()] == ["room.map"]
+def test_a_best_effort_cloud_with_no_tf_is_mapped_saved_and_loaded(client, maps):
+    frame = list(open_input(RECORDING, InputOptions()))[-1].decode()
+    points = frame.camera.rays() * np.where(frame.depth > 0, frame.depth, np.nan)[..., None]
+    cloud = cloud_message(
+        Cloud(points[::2, ::2].reshape(-1, 3), frame.color[::2, ::2].reshape(-1, 3)), Header(frame_id="lens")
+    )
+    cloud.height, cloud.width = points[::2, ::2].shape[:2]
+    cloud.row_step = 16 * cloud.width
+    camera = client.node.create_publisher(PointCloud2, "/r2/points", qos_profile_sensor_data)
+    images, links, markers = (
+        client.collect(Image, "image"),
+        client.collect(TFMessage, "/tf_static"),
+        client.collect(MarkerArray, "markers"),
+    )
+    for cloud.header.stamp.sec in range(1, 400):
+        camera.publish(PointCloud2(height=2, width=2))  # malformed, and harmless
+        camera.publish(cloud)
+        if client.wait(lambda: images and links, 0.3):
+            break
+    client.node.destroy_publisher(camera)
+    assert (links[0].transforms[0].header.frame_id, links[0].transforms[0].child_frame_id) == (
+        "lens",
+        "refer_level",
+    )
+    couch = client.ask("the couch", 60).best
+    assert couch.box.bottom == pytest.approx(0, abs=0.1)
+    assert "couch" in client.call(srv.Describe, "describe", 30, id=str(couch.id)).text
+    assert not client.call(srv.Describe, "describe", 30, id="999").success
 
-    @pytest.mark.parametrize("name", ["", "../outside.map", "sub/../../outside.map"])
-    def test_maps_stay_in_their_folder(self, client, maps, name):
-        response = client.call(srv.MapFile, "save_map", 30, name=name)
-        assert (response.success, "inside the maps_folder" in response.message) == (False, True)
-        assert not (maps.parent / "outside.map").exists()
+    assert client.call(srv.MapFile, "save_map", 30, name="room.map").success
+    assert client.call(srv.Reset, "reset", 30).success
+    assert client.wait(
+        lambda: any(
+            marker.action == Marker.DELETE and marker.ns == "boxes" for array in markers for marker in array.markers
+        ),
+        10,
+    )
+    assert client.wait(lambda: client.ask("the couch", 30).status == "not_found", 10)
+    assert client.call(srv.MapFile, "load_map", 30, name="room.map").success
+    assert client.wait(lambda: client.ask("the couch", 30).best, 10)
+    assert [path.name for path in maps.iterdir()] == ["room.map"]
 
-    def test_another_detector_can_replace_the_mapper(self, client):
-        from refer_nodes.ros.base import latched
 
-        client.node.create_publisher(msg.ObjectArray, "objects", latched()).publish(
-            scene_message(replace(lounge(), frame_id="odom"), Header(frame_id="odom"))
-        )
-        assert client.wait(lambda: client.ask("the fridge", 30).best, 20)
-        answers, speech = (
-            client.collect(msg.Grounding, "grounding", 10),
-            client.node.create_publisher(String, "query", 10),
-        )
-        assert client.wait(lambda: speech.get_subscription_count() and client.node.count_publishers("grounding"), 10)
-        client.wait(lambda: False, 1)
-        for text in ("", "the cup on the table"):
-            speech.publish(String(data=text))
-        assert client.wait(lambda: len(answers) == 2, 20)
-        assert (answers[0].status, answers[1].matches[0].id, answers[1].header.frame_id) == (
-            "invalid",
-            "cup on table",
-            "odom",
-        )
+@pytest.mark.parametrize("name", ["", "../outside.map", "sub/../../outside.map"])
+def test_maps_stay_in_their_folder(client, maps, name):
+    response = client.call(srv.MapFile, "save_map", 30, name=name)
+    assert (response.success, "inside the maps_folder" in response.message) == (False, True)
+    assert not (maps.parent / "outside.map").exists()
 
-    def test_rviz_shows_topics_that_exist(self, client):
-        kinds = {
-            "PointCloud2": "sensor_msgs",
-            "Image": "sensor_msgs",
-            "MarkerArray": "visualization_msgs",
-            "PoseStamped": "geometry_msgs",
+
+def test_another_detector_can_replace_the_mapper(client):
+    client.node.create_publisher(msg.ObjectArray, "objects", latched()).publish(
+        scene_message(replace(lounge(), frame_id="odom"), Header(frame_id="odom"))
+    )
+    assert client.wait(lambda: client.ask("the fridge", 30).best, 20)
+    answers, speech = (
+        client.collect(msg.Grounding, "grounding", 10),
+        client.node.create_publisher(String, "query", 10),
+    )
+    assert client.wait(lambda: speech.get_subscription_count() and client.node.count_publishers("grounding"), 10)
+    client.wait(lambda: False, 1)
+    for text in ("", "the cup on the table"):
+        speech.publish(String(data=text))
+    assert client.wait(lambda: len(answers) == 2, 20)
+    assert (answers[0].status, answers[1].matches[0].id, answers[1].header.frame_id) == (
+        "invalid",
+        "cup on table",
+        "odom",
+    )
+
+
+def test_rviz_shows_topics_that_exist(client):
+    kinds = {
+        "PointCloud2": "sensor_msgs",
+        "Image": "sensor_msgs",
+        "MarkerArray": "visualization_msgs",
+        "PoseStamped": "geometry_msgs",
+    }
+    displays = yaml.safe_load((CONFIG / "refer.rviz").read_text())["Visualization Manager"]["Displays"]
+    for display in (display for display in displays if "Topic" in display):
+        kind = display["Class"].split("/")[1].replace("Pose", "PoseStamped")
+        publishers = client.node.get_publishers_info_by_topic(f"/r2/refer/{display['Topic']['Value']}")
+        assert {publisher.topic_type for publisher in publishers} == {f"{kinds[kind]}/msg/{kind}"}
+        assert {publisher.qos_profile.durability.name for publisher in publishers} == {
+            display["Topic"]["Durability Policy"].upper().replace(" ", "_")
         }
-        displays = yaml.safe_load((CONFIG / "refer.rviz").read_text())["Visualization Manager"]["Displays"]
-        for display in (display for display in displays if "Topic" in display):
-            kind = display["Class"].split("/")[1].replace("Pose", "PoseStamped")
-            publishers = client.node.get_publishers_info_by_topic(f"/r2/refer/{display['Topic']['Value']}")
-            assert {publisher.topic_type for publisher in publishers} == {f"{kinds[kind]}/msg/{kind}"}
-            assert {publisher.qos_profile.durability.name for publisher in publishers} == {
-                display["Topic"]["Durability Policy"].upper().replace(" ", "_")
-            }

@@ -19,10 +19,12 @@ def graph(prefix, names):
     return {f"{prefix}/{name}": kind(name) for name in names.split()}
 
 
-REALSENSE = """color/image_raw color/image_raw/compressed color/image_raw/compressedDepth color/camera_info infra1/image_rect_raw
-    depth/image_rect_raw depth/camera_info aligned_depth_to_color/image_raw aligned_depth_to_color/camera_info depth/color/points"""
-ZED = """rgb/image_rect_color rgb/camera_info rgb_raw/image_raw_color rgb_raw/camera_info left/image_rect_color right/image_rect_color
-    rgb/image_rect_gray depth/depth_registered depth/camera_info confidence/confidence_map stereo/image_rect_color"""
+REALSENSE = """color/image_raw color/image_raw/compressed color/image_raw/compressedDepth color/camera_info
+    infra1/image_rect_raw depth/image_rect_raw depth/camera_info aligned_depth_to_color/image_raw
+    aligned_depth_to_color/camera_info depth/color/points"""
+ZED = """rgb/image_rect_color rgb/camera_info rgb_raw/image_raw_color rgb_raw/camera_info left/image_rect_color
+    right/image_rect_color rgb/image_rect_gray depth/depth_registered depth/camera_info confidence/confidence_map
+    stereo/image_rect_color"""
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def test_left_is_the_viewers_left():
 
 def test_rendered_depth_lands_on_the_furniture():
     frame, _ = Stage().view()
-    blue = (frame.color[..., 2] > 1.8 * frame.color[..., 1]) & (frame.depth > 0)
+    blue = (frame.color[..., 2] - frame.color[..., 1].astype(int) > 35) & (frame.depth > 0)
     points = apply(frame.map_from_camera, (frame.camera.rays() * frame.depth[..., None])[blue])
     assert len(points) > 1000
     assert STAGED["refrigerator"][1].contains(points, 0.05).mean() > 0.98

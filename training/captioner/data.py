@@ -70,7 +70,8 @@ class Batches:
 
     def __call__(self, step: int) -> Batch:
         rng, vocabulary = random.Random(f"{self.seed} {step}"), Vocabulary(self.config)
-        inputs, captions = [], []
+        inputs: list[CaptionInput] = []
+        captions: list[torch.Tensor] = []
         while len(captions) < self.size:
             rendered = rng.random() < _RENDERED_SHARE
             example = example_of(rng.choice(self.viewed) if rendered else ViewedRoom(furnished_room(rng), {}, {}), rng)

@@ -31,6 +31,7 @@ class Truth:
     """For Q descriptions of a room with N objects and L labels. Index N, or L, stands for "none"."""
 
     positives: torch.Tensor  # (Q, N + 1) mask
+    attributed: torch.Tensor  # (Q, N): 1 where the target's attributes hold, -1 where they do not, 0 if unknown
     target_class: torch.Tensor  # (Q,)
     area: torch.Tensor  # (Q,)
     labels: torch.Tensor  # (Q, S): the label that each mention's noun means
@@ -90,6 +91,7 @@ def truth_of(
     count, slots = len(scene.objects), MAX_MENTIONS - 1
     label_of = [names.index(item.label) for item in scene.objects]
     positives = np.zeros((len(descriptions), count + 1), bool)
+    attributed = np.zeros((len(descriptions), count), np.float32)
     anchors = np.zeros((len(descriptions), slots, count + 1), bool)
     labels = np.full((len(descriptions), MAX_MENTIONS), IGNORED)
     referents, subjects, chained = np.full((3, len(descriptions), slots), IGNORED)
@@ -97,6 +99,8 @@ def truth_of(
     areas = area_index(inputs.center[:, :2] / inputs.room_size).tolist()
     for row, description in enumerate(descriptions):
         target = description.target
+        if description.attributed is not None and description.named is not None:
+            attributed[row, : len(description.attributed)] = np.where(description.attributed, 1, -1)
         labels[row, 0] = len(names) if description.named is None else label_of[description.named]
         if target is None:
             # The paper gives a description with no positive no loss; the robot learns to say so.
@@ -113,7 +117,11 @@ def truth_of(
             chained[row, slot] = anchor.chained
             if anchor.subject is not None and target is not None and anchor.subject != anchor.referent:
                 subjects[row, slot] = anchor.subject
-    return Truth(*map(torch.from_numpy, (positives, target_class, area, labels, anchors, referents, subjects, chained)))
+    return Truth(
+        *map(
+            torch.from_numpy, (positives, attributed, target_class, area, labels, anchors, referents, subjects, chained)
+        )
+    )
 
 
 @dataclass

@@ -30,7 +30,7 @@ EXPRESSIONS = {
     "left, right": "left right leftmost rightmost",
     "front, behind": "front behind back",
     "colour": "black white gray grey brown red blue green yellow orange purple pink tan beige dark light",
-    "size": "large larger largest big bigger biggest small smaller smallest long longer tall taller tallest short shorter",
+    "size": "large larger largest big bigger biggest small smaller smallest long longer tall taller tallest short",
     "height": "top bottom upper lower higher highest lowest",
     "shape": "round circular square rectangular",
     "order": "middle center second third 2nd 3rd first last",

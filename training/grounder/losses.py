@@ -24,10 +24,18 @@ def _cross_entropy(logits: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
     return summed / (truth != IGNORED).sum().clamp(min=1)
 
 
-def _anchor_loss(prediction: Prediction, language: EncodedLanguage, truth: Truth) -> torch.Tensor:
+def _attribute_loss(evidence: torch.Tensor, attributed: torch.Tensor) -> torch.Tensor:
+    """Every red thing outranks every other for "red". One target alone teaches attributes too slowly."""
+    pairs = (attributed[:, :, None] > 0) & (attributed[:, None] < 0)
+    losses = functional.softplus(evidence[:, None] - evidence[:, :, None]) * pairs
+    return (losses.sum(dim=(1, 2)) / pairs.sum(dim=(1, 2)).clamp(min=1)).mean()
+
+
+def _reasoning_loss(prediction: Prediction, language: EncodedLanguage, truth: Truth) -> torch.Tensor:
     reasoning = prediction.reasoning
     assert reasoning is not None and language.mentions is not None
     loss = 0.5 * matching_loss(functional.pad(reasoning.scores, (0, 1)), truth.positives)
+    loss = loss + 2 * _attribute_loss(reasoning.evidence[..., 1], truth.attributed)
     for belief in reasoning.anchors:
         rows, slot = belief.rows, belief.mention - 1
         subjects = truth.subjects[rows, slot]
@@ -55,7 +63,7 @@ def grounder_losses(network: InstanceRefer, batch: Batch) -> Losses:
             loss = loss + CLASS_WEIGHT * _cross_entropy(language.class_logits, truth.target_class)
         if prediction.label_logits is not None:
             loss = loss + 0.5 * _cross_entropy(functional.pad(prediction.label_logits, (0, 1)), truth.labels)
-            loss = loss + _anchor_loss(prediction, language, truth)
+            loss = loss + _reasoning_loss(prediction, language, truth)
         terms["loss"].append(loss)
         terms["match"].append(match.detach())
         terms["right"].append(truth.positives.gather(1, prediction.logits.argmax(dim=1, keepdim=True)).float().mean())

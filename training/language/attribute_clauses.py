@@ -41,7 +41,7 @@ class AttributeClauses:
     ) -> Clause | None:
         below, above = ranked(key, subject, rivals, margin) or (-1, -1)
         meaning = least if below == 0 else most if above == 0 else None
-        return Clause(meaning, self.only(subject)) if meaning else None
+        return Clause(meaning, key <= key[subject] if below == 0 else key >= key[subject]) if meaning else None
 
     def unverifiable(self, subject: int, rivals: np.ndarray) -> Clause:
         return Clause("unverifiable", self.everything)
@@ -150,7 +150,7 @@ class AttributeClauses:
         if min(places) == 0:
             if sum(places) > 1 and self.rng.random() < 0.05:
                 return Clause("end", rivals & ((right == right[rivals].min()) | (right == right[rivals].max())))
-            return Clause("rightmost" if on_left else "leftmost", self.only(subject))
+            return self.extreme(right, subject, rivals, 0.12, "leftmost", "rightmost")
         if on_left == on_right and self.rng.random() < 0.85:
             return Clause("middle", self.only(subject))
         meaning, skipped = ("from left", on_left) if on_left <= on_right else ("from right", on_right)

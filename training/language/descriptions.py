@@ -32,6 +32,7 @@ class Description:
     fitting: int  # how many objects the words are true of
     anchors: list[Anchor]
     meanings: list[str]
+    attributed: np.ndarray | None  # (items,) mask of all that its attributes are true of, whatever their kind
 
     @property
     def text(self) -> str:
@@ -57,6 +58,7 @@ def describe(
             Anchor(mention.referent, mention.members, subjects[mention].referent, subjects[mention] is not target)
             for mention in list(slots)[1:]
         ]
+        attributes = [clause.holds for clause in target.clauses if not clause.anchors and not clause.holds.all()]
         descriptions.append(
             Description(
                 words=[word.text for word in words],
@@ -66,6 +68,7 @@ def describe(
                 fitting=int(target.members.sum()),
                 anchors=anchors,
                 meanings=[clause.meaning for clause in target.clauses],
+                attributed=np.all(attributes, axis=0) if attributes else None,
             )
         )
     return descriptions

@@ -42,8 +42,8 @@ class Speaker:
         self.target_weights = facts.things * np.where(kindred > 1, 3 / np.sqrt(kindred), 0.45)
         self.proposals: dict[Proposal, float] = {
             self.relation: 26, self.distance: 22, self.view: 9, self.between: 4, self.denial: 9, self.count: 3,
-            own.color: 7, own.brightness: 3, own.size: 18, own.elevation: 14, own.outline: 7, own.place: 10,
-            own.company: 3, own.order: 18, own.from_robot: 20 * (observation.robot is not None),
+            own.color: 11, own.brightness: 4, own.size: 24, own.elevation: 14, own.outline: 12, own.place: 14,
+            own.company: 3, own.order: 18, own.from_robot: 28 * (observation.robot is not None),
         }  # fmt: skip
         self.asides: dict[Proposal, float] = {
             self.relation: 12, self.between: 0.7, own.color: 7, own.unverifiable: 7, own.size: 1.2, own.outline: 1.5,
@@ -163,7 +163,7 @@ class Speaker:
             return None
         name = list(_RELATION_WEIGHTS)[choice // len(appeal)]
         anchor = self._anchor(choice % len(appeal), subject, facts.kind == facts.kind[subject], plain=plain)
-        holds = facts.relations[name][:, anchor.members].any(axis=1)
+        holds = facts.relations[name] @ anchor.members
         if name in ("left of", "right of") and self.rng.random() < 0.1:  # from the anchor's own point of view
             name = "left of" if name == "right of" else "right of"
         return Clause(name, holds, [anchor])
@@ -175,7 +175,7 @@ class Speaker:
         if index is None:
             return None
         anchor = self._anchor(index, subject, rivals, plain=True)
-        holds = ~related[:, anchor.members].any(axis=1)
+        holds = ~(related @ anchor.members)
         if name == "next to":
             holds &= self.facts.layout.clearance[:, anchor.members].min(axis=1) > 0.7
         return Clause(_DENIALS[name], holds, [anchor]) if holds[subject] else None

@@ -1,6 +1,7 @@
 """Colour names, the paints behind them, and what a camera makes of those."""
 
 import random
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -22,11 +23,12 @@ SHADES: dict[str, tuple[Vector3, Vector3]] = {
     "pink": ((214, 96, 144), (246, 172, 194)),
 }
 
-PALETTES = {
+PALETTES: dict[str, Mapping[str, float]] = {
     "wood": {"brown": 9, "beige": 4, "white": 4, "black": 2.5, "gray": 2, "red": 0.3, "blue": 0.3, "green": 0.2},
     "seat": {"black": 5, "brown": 4, "gray": 3, "blue": 2, "red": 1.5, "beige": 1.5, "white": 1.5, "green": 1,
              "orange": 0.4, "purple": 0.4, "yellow": 0.4},
-    "fabric": dict.fromkeys(SHADES, 1.0) | {"black": 3, "gray": 3, "white": 3, "beige": 3, "blue": 3, "brown": 2, "red": 2},
+    "fabric": dict.fromkeys(SHADES, 1.0) | {"black": 3, "gray": 3, "white": 3, "beige": 3, "blue": 3, "brown": 2,
+                                             "red": 2},
     "white": {"white": 10, "beige": 2, "gray": 2, "black": 0.6, "brown": 0.5, "blue": 0.3, "green": 0.2, "yellow": 0.3},
     "tech": {"black": 10, "gray": 3, "white": 2},
     "metal": {"gray": 6, "black": 2, "white": 2, "beige": 1},
@@ -41,9 +43,10 @@ PALETTES = {
 
 # Names that two people might give one paint.
 CONFUSABLE = [
-    {"black", "gray"}, {"gray", "white"}, {"white", "beige"}, {"beige", "brown"}, {"beige", "gray"}, {"beige", "yellow"},
-    {"brown", "black"}, {"brown", "orange"}, {"brown", "red"}, {"red", "orange"}, {"red", "pink"}, {"blue", "purple"},
-    {"blue", "black"}, {"blue", "gray"}, {"pink", "purple"}, {"green", "gray"}, {"yellow", "orange"},
+    {"black", "gray"}, {"gray", "white"}, {"white", "beige"}, {"beige", "brown"}, {"beige", "gray"},
+    {"beige", "yellow"}, {"brown", "black"}, {"brown", "orange"}, {"brown", "red"}, {"red", "orange"}, {"red", "pink"},
+    {"blue", "purple"}, {"blue", "black"}, {"blue", "gray"}, {"pink", "purple"}, {"green", "gray"},
+    {"yellow", "orange"},
 ]  # fmt: skip
 
 

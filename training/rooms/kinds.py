@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -54,7 +55,9 @@ def kinds() -> dict[str, Kind]:
     for name, entry in yaml.safe_load(Path(__file__).with_name("kinds.yaml").read_text()).items():
         companions = tuple((place, Demand.parse(text)) for place in PLACEMENTS for text in entry.pop(place, ()))
         like = set(entry.pop("like", ()))
-        values = {key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()}
+        values: dict[str, Any] = {
+            key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()
+        }
         catalogue[name] = Kind(name, like=like, companions=companions, **values)
     for kind in catalogue.values():
         for other in kind.like:

@@ -1,0 +1,36 @@
+"""Running one node until it is told to stop."""
+
+import contextlib
+import importlib
+import sys
+
+import rclpy
+from rclpy.executors import ExternalShutdownException
+
+from refer_nodes.errors import InputError
+
+
+def main(name: str) -> int:
+    """`name` is mapper, captioner, grounder or player."""
+    node = None
+    try:
+        # Imported here, as that takes seconds in which Ctrl-C should end the node as quietly as later.
+        module = importlib.import_module(f"refer_nodes.ros.{name}_node")
+        rclpy.init()
+        try:
+            node = getattr(module, f"{name.capitalize()}Node")()
+            rclpy.spin(node)
+        except Exception:
+            if rclpy.ok():  # otherwise a signal closed the context under a callback
+                raise
+    except (KeyboardInterrupt, ExternalShutdownException):
+        pass
+    except InputError as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return 2
+    finally:
+        with contextlib.suppress(KeyboardInterrupt):
+            if node is not None:
+                node.destroy_node()
+            rclpy.try_shutdown()
+    return 0
