@@ -8,6 +8,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -85,13 +86,17 @@ class Refer:
             captures = map(Capture.of, source)
         self.mapper.reset()
         gate = KeyframeGate()
-        for capture in tqdm(
-            captures, "Mapping", unit=" frames", disable=not self._progress, mininterval=1.0, leave=False
-        ):
+        bar = tqdm(captures, "Mapping", unit=" frames", disable=not self._progress, mininterval=1.0, leave=False)
+        keyframes = itertools.count(1)
+
+        def mapped(keyframe: Keyframe) -> None:
+            bar.set_postfix(keyframes=next(keyframes), refresh=bar.total == 1)  # one scan is many views
+            if on_keyframe:
+                on_keyframe(keyframe)
+
+        for capture in bar:
             if gate.admits(capture):
-                keyframe = self.mapper.add(capture)
-                if on_keyframe:
-                    on_keyframe(keyframe)
+                self.mapper.add(capture, mapped)
         return self.mapper.scene()
 
     def ground(self, source: Scene | Input, text: str) -> Answer:

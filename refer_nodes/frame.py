@@ -1,14 +1,17 @@
 """One view of the room."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from refer_nodes.geometry.camera import Camera
+from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.scene import ObjectId
 
 Box2D = tuple[float, float, float, float]  # left, top, right, bottom, in pixels
+_QUARTER_TURN = np.array([[0.0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])  # old camera from new
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,9 +21,35 @@ class Frame:
     camera: Camera
     map_from_camera: np.ndarray | None = None
     stamp: float = 0.0
-    sensor_from_camera: np.ndarray = field(
-        default_factory=lambda: np.eye(4)
-    )  # where its messages' frame is not the optical one
+    # Where its messages' frame is not the optical one.
+    sensor_from_camera: np.ndarray = field(default_factory=lambda: np.eye(4))
+    has_color: bool = True  # if not, `color` only shows the depth
+
+    def upright(self) -> "Frame":
+        """Turned by quarters so that up in the map is up in the image, as detectors expect."""
+        if self.map_from_camera is None or abs(self.map_from_camera[2, 2]) > 0.9:  # looking straight down has no up
+            return self
+        frame, (right, down) = self, self.map_from_camera[2, :2]
+        for _ in range(round(math.atan2(right, -down) / (math.pi / 2)) % 4):
+            old = frame.camera
+            assert frame.map_from_camera is not None
+            frame = replace(
+                frame,
+                color=np.ascontiguousarray(np.rot90(frame.color)),
+                depth=np.ascontiguousarray(np.rot90(frame.depth)),
+                camera=Camera(old.height, old.width, old.fy, old.fx, old.cy, old.width - 1 - old.cx),
+                map_from_camera=frame.map_from_camera @ _QUARTER_TURN,
+                sensor_from_camera=frame.sensor_from_camera @ _QUARTER_TURN,
+            )
+        return frame
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """A cloud that is no single camera's view. It is in the map frame, with z up."""
+
+    cloud: Cloud
+    whole: bool  # a whole map, so that what it lacks is not there
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +58,14 @@ class Capture:
 
     stamp: float
     map_from_sensor: np.ndarray | None
-    decode: Callable[[], Frame]
+    decode: Callable[[], Frame | Scan]
     frame_id: str = "camera"
 
     @staticmethod
-    def of(frame: Frame) -> "Capture":
-        return Capture(frame.stamp, frame.map_from_camera, lambda: frame)
+    def of(seen: Frame | Scan) -> "Capture":
+        if isinstance(seen, Scan):
+            return Capture(0.0, np.eye(4), lambda: seen)
+        return Capture(seen.stamp, seen.map_from_camera, lambda: seen)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from refer_nodes.errors import InputError
-from refer_nodes.frame import Capture, Frame
+from refer_nodes.frame import Capture
 from refer_nodes.mapping.storage import is_saved_map, load_map
 from refer_nodes.scene import Scene
 from refer_nodes.sources.object_list import read_object_list
@@ -41,7 +41,6 @@ def _open(path: Path, options: InputOptions) -> Scene | Recording:
     if path.is_file() and path.suffix.lower() == ".json":
         return read_object_list(path)
 
-    from refer_nodes.perception.cloud_views import CloudViews
     from refer_nodes.sources import bag, cloud_files, folders
 
     if not path.is_file() and not path.is_dir():
@@ -53,6 +52,5 @@ def _open(path: Path, options: InputOptions) -> Scene | Recording:
     if path.is_dir() or path.suffix.lower() in folders.IMAGE_SUFFIXES:
         return [Capture.of(folders.read_pair(path, options.depth_scale))]
     if path.suffix.lower() in cloud_files.CLOUD_SUFFIXES:
-        content = cloud_files.read_cloud(path)
-        return [Capture.of(content)] if isinstance(content, Frame) else CloudViews(content)
+        return [Capture.of(cloud_files.read_cloud(path))]
     return read_object_list(path)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from refer_nodes.errors import InputError
 from refer_nodes.grounding.config import PRESETS
+from refer_nodes.nn.weights import SHIPPED
 from training.fit import Schedule
 from training.rendering.furniture import DEBIAN_FOLDER
 from training.rendering.library import MeshLibrary
@@ -42,6 +43,31 @@ def _captioner(args: argparse.Namespace) -> None:
     print(train_captioner(MeshLibrary(args.furniture), _schedule(args), args.rooms, args.out))
 
 
+def _segmenter(args: argparse.Namespace) -> None:
+    from training.segmenter.train import train_segmenter
+
+    print(train_segmenter(MeshLibrary(args.furniture), _schedule(args), args.rooms, args.out))
+
+
+def _pointgroup(args: argparse.Namespace) -> None:
+    from training.pointgroup.train import train_pointgroup
+
+    print(train_pointgroup(MeshLibrary(args.furniture), _schedule(args), args.rooms, args.out))
+
+
+def _names(args: argparse.Namespace) -> None:
+    from safetensors.torch import save
+
+    from refer_nodes.files import write_atomically
+    from refer_nodes.perception.config import PerceptionConfig
+    from refer_nodes.perception.namer import name_vectors
+    from refer_nodes.perception.priors import classes
+
+    model = PerceptionConfig().namer
+    vectors = name_vectors(model, [name for known in classes().values() for name in (known.name, *known.also)])
+    write_atomically(args.out, save({name: vector.half() for name, vector in vectors.items()}, {"model": model}))
+
+
 def _evaluate_grounder(args: argparse.Namespace) -> None:
     from training.grounder.evaluate import report
 
@@ -52,6 +78,12 @@ def _evaluate_captioner(args: argparse.Namespace) -> None:
     from training.captioner.evaluate import report
 
     report(MeshLibrary(args.furniture, lambda model: model.held_out), args.weights, args.device, args.rooms)
+
+
+def _evaluate_perception(args: argparse.Namespace) -> None:
+    from training.evaluate_perception import report
+
+    report(MeshLibrary(args.furniture, lambda model: model.held_out), args.device, args.rooms, args.input, args.seed)
 
 
 def _demo_recording(args: argparse.Namespace) -> None:
@@ -100,6 +132,12 @@ def _parser() -> argparse.ArgumentParser:
     grounder.add_argument("--start-from", type=Path, help="weights to continue from")
     captioner = command("captioner", _captioner, "Render rooms, and train RGBD2Cap on them.", 1500)
     captioner.add_argument("--rooms", type=int, default=150, help="rooms to render")
+    segmenter = command("segmenter", _segmenter, "Render varied rooms, and train the RGB-D segmenter on them.", 4000)
+    segmenter.add_argument("--rooms", type=int, default=600, help="rooms to render")
+    pointgroup = command("pointgroup", _pointgroup, "Scan generated rooms, and train PointGroup on them.", 4000)
+    pointgroup.add_argument("--rooms", type=int, default=300, help="rooms to scan")
+    names = command("names", _names, "Encode the names in classes.yaml for the namer.")
+    names.add_argument("--out", type=Path, default=SHIPPED / "names.safetensors", help="the file to write")
 
     judge = command(
         "evaluate-grounder", _evaluate_grounder, "Score a grounder on labelled descriptions of object lists."
@@ -120,6 +158,10 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--glove", type=Path, help="GloVe text file, for the paper presets")
     for sub in (judge, reader):
         sub.add_argument("--weights", type=Path, help="the shipped ones if not given")
+    looker = command("evaluate-perception", _evaluate_perception, "Map rendered rooms with held-out furniture.")
+    looker.add_argument("--rooms", type=int, default=8, help="rooms to render")
+    looker.add_argument("--seed", type=int, default=0, help="of the rooms")
+    looker.add_argument("--input", choices=("rgbd", "cloud-views", "cloud-pointgroup", "colourless"), default="rgbd")
     demo = command("demo-recording", _demo_recording, "Render the recording that `refer3d demo` replays.")
     demo.add_argument("--out", type=Path, default=Path("refer_nodes/demo/room.mcap"), help="the bag to write")
     return parser

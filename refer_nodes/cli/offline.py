@@ -112,6 +112,7 @@ def caption_command(args: argparse.Namespace) -> int:
 
 
 def teach_command(args: argparse.Namespace) -> int:
+    from refer_nodes.nn.patches import PatchEncoder
     from refer_nodes.perception.taught import TaughtClasses
     from refer_nodes.sources.folders import read_color
 
@@ -119,6 +120,6 @@ def teach_command(args: argparse.Namespace) -> int:
         examples = [read_color(path) for path in args.images]
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
-    path = TaughtClasses(args.classes_folder, args.device).teach(args.name, examples)
+    path = TaughtClasses(PatchEncoder(args.device), args.classes_folder).teach(args.name, examples)
     emit({}, f"Taught {args.name!r}. It is kept in {path}; delete that file to forget it.", as_json=False)
     return 0

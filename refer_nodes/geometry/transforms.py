@@ -39,6 +39,10 @@ def separation(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     return float(np.linalg.norm(first[:3, 3] - second[:3, 3])), math.acos(min(1.0, max(-1.0, cosine)))
 
 
+def heading_of(direction: np.ndarray) -> float:
+    return math.atan2(direction[1], direction[0])
+
+
 def looking(position: Sequence[float], heading: float, pitch_down: float) -> np.ndarray:
     """`map_from_camera` of an optical frame with no roll."""
     forward = np.array(

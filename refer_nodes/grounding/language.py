@@ -17,6 +17,16 @@ def attention_pooling(words: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     return updated.masked_fill(~mask[..., None], -math.inf).amax(dim=1)
 
 
+def repetitions(vectors: torch.Tensor) -> torch.Tensor:
+    """(Q, T, 2): how like each word is to some earlier word, and to some later one.
+
+    A GRU cannot compare words it has never met, yet "facing the chairs, the left chair" names one kind of thing,
+    and "facing the windows, the left chair" two.
+    """
+    likeness = ((vectors @ vectors.mT - 0.5) * 4).clamp(min=0)
+    return torch.stack([likeness.tril(-1).amax(dim=-1), likeness.triu(1).amax(dim=-1)], dim=-1)
+
+
 def _packed(words: torch.Tensor, mask: torch.Tensor) -> nn.utils.rnn.PackedSequence:
     return pack_padded_sequence(words, mask.sum(dim=1).cpu(), batch_first=True, enforce_sorted=False)
 
@@ -27,12 +37,15 @@ class LanguageEncoder(nn.Module):
     def __init__(self, config: GrounderConfig) -> None:
         super().__init__()
         self.project = nn.Sequential(nn.Linear(config.word_dim, config.dim), nn.LayerNorm(config.dim))
+        self.repeated = nn.Linear(2, config.dim, bias=False) if config.open_vocabulary else None
         self.gru = nn.GRU(config.dim, config.dim // 2, config.gru_layers, batch_first=True, bidirectional=True)
 
     def forward(self, vectors: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         """(Q, T, word_dim) to the contextual word features E, (Q, T, D)."""
         packed = _packed(vectors, mask)
         embedded = packed._replace(data=self.project(packed.data))
+        if self.repeated:
+            embedded = embedded._replace(data=embedded.data + self.repeated(_packed(repetitions(vectors), mask).data))
         context = self.gru(embedded)[0]
         summed = context._replace(data=context.data + 0.25 * embedded.data)
         return pad_packed_sequence(summed, batch_first=True, total_length=mask.shape[1])[0]

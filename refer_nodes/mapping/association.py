@@ -32,7 +32,7 @@ def affinity(instance: Instance, track: Track, visibility: Visibility) -> float:
     of_instance = share_touching(points[:: max(1, len(points) // 400)], track.tree).mean()
     in_view = track.voxels.points[visibility.confirmed & (track.voxels.hits > track.voxels.misses)]
     of_track = share_touching(in_view, KDTree(points)).mean() if len(in_view) > 5 else 0.0
-    if instance.detection.label == track.label:
+    if priors.akin(instance.detection.label, track.label):
         overlap = max(of_instance, of_track)
         if overlap > 0.6 or (overlap > 0.25 and _fits_together(track.label, points, track.solid.points)):
             return 0.2 + of_instance + of_track
@@ -41,17 +41,33 @@ def affinity(instance: Instance, track: Track, visibility: Visibility) -> float:
     return of_instance + of_track if min(of_instance, of_track) > 0.5 else 0.0
 
 
+def is_part(instance: Instance, whole: Instance) -> bool:
+    """Whether two instances of one frame are pieces of one thing, such as a chair's seat and its legs."""
+    first, second = instance.cloud.points, whole.cloud.points
+    if not priors.akin(instance.detection.label, whole.detection.label):
+        return False
+    smaller, larger = sorted((first, second), key=len)
+    footprint = fit_box(larger, trim=0.02)
+    within = (np.abs(footprint.to_local(smaller))[:, :2] < np.array(footprint.size[:2]) / 2 + 0.08).all(axis=1).mean()
+    scrap = len(smaller) < 0.25 * len(larger) and share_touching(smaller, KDTree(larger)).any()
+    return bool(within > 0.6 or scrap) and _fits_together(whole.detection.label, first, second)
+
+
 def same_object(first: Track, second: Track) -> bool:
     if not within_reach(first, second.solid.points):
         return False
     shares = [share_touching(one.solid.points, other.tree).mean() for one, other in ((first, second), (second, first))]
-    if first.label != second.label:
+    if not priors.akin(first.label, second.label):
         smaller, larger = sorted((first, second), key=lambda track: len(track.solid))
         return min(shares) > 0.55 or ((smaller.label, larger.label) in priors.PARTS and max(shares) > 0.5)
+    smaller, larger = sorted((first, second), key=lambda track: track.box.volume)
+    scrap = "standing" in priors.prior(larger.label).traits and smaller.box.volume < 0.3 * larger.box.volume
+    if scrap and larger.box.contains(smaller.solid.points, 0.05).mean() > 0.85:
+        return True
+    if first.apart_from[second.id] >= (0.7 if max(shares) > 0.75 else 0.4) * min(first.hits, second.hits):
+        return False
     if max(shares) > 0.75:
         return True
-    if first.apart_from[second.id] >= 0.4 * min(first.hits, second.hits):
-        return False
     # One within the other's footprint: the seat and the legs of a chair, or the crown and the pot of a plant.
     boxed = max(
         (np.abs(other.box.to_local(one.solid.points)) < np.array(other.box.size) / 2 + [0.05, 0.05, np.inf])

@@ -1,19 +1,19 @@
 """Frames in, Scene out: perception and fusion."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from refer_nodes.frame import Capture, Frame, Keyframe
+from refer_nodes.frame import Capture, Frame, Keyframe, Scan
+from refer_nodes.geometry.transforms import heading_of
 from refer_nodes.mapping.object_map import ObjectMap
+from refer_nodes.perception.cloud_views import CloudViews
 from refer_nodes.perception.config import PerceptionConfig
-from refer_nodes.perception.detector import Detector
-from refer_nodes.perception.instances import perceive
-from refer_nodes.perception.planes import level_pose
-from refer_nodes.perception.surface import surface_of
-from refer_nodes.perception.taught import TaughtClasses
-from refer_nodes.scene import Scene
+from refer_nodes.perception.perceiver import Perceiver
+from refer_nodes.perception.planes import floor_of_cloud, level_pose
+from refer_nodes.scene import Pose2D, Scene
 
 LEVEL_FRAME = "refer_level"  # of a map made with no pose: on the floor below the camera, x ahead
 
@@ -30,34 +30,56 @@ def _same_view(first: Frame, second: Frame) -> bool:
 class Mapper:
     def __init__(self, config: PerceptionConfig | None = None, device: str = "auto", map_frame: str = "map") -> None:
         self._config = config or PerceptionConfig()
-        self._detector = Detector(self._config, device)
-        self._taught = TaughtClasses(self._config.classes_folder, device)
+        self.perceiver = Perceiver(self._config, device)
         self._map_frame = map_frame
         self.reset()
 
     def reset(self, saved: Scene | None = None) -> None:
         """Starts again, from a saved scene if one is given."""
         self._map = ObjectMap(saved, self._map_frame)
-        self._unposed: tuple[ObjectMap, Frame] | None = None  # kept apart, so that losing TF loses no map
+        self._unposed: tuple[ObjectMap, Frame | None] | None = None  # apart, so that losing TF loses no map
 
     def scene(self) -> Scene:
         return (self._unposed[0] if self._unposed else self._map).scene()
 
-    def add(self, capture: Capture) -> Keyframe:
-        frame = capture.decode()
-        if frame.map_from_camera is None:
-            target, frame = self._level(frame)
+    def add(self, capture: Capture, on_keyframe: Callable[[Keyframe], None] = lambda _: None) -> None:
+        """A frame is one keyframe. A scan is as many as the views rendered of it, which may be none."""
+        seen = capture.decode()
+        if isinstance(seen, Scan):
+            self._add_scan(seen, capture, on_keyframe)
+        elif seen.map_from_camera is None:
+            on_keyframe(self._add_frame(*self._level(seen)))
         else:
-            if self._map.frame_id == LEVEL_FRAME:
-                self._map = ObjectMap(frame_id=self._map_frame)
-            target, self._unposed = self._map, None
-        assert frame.map_from_camera is not None
-        surface = surface_of(frame, frame.map_from_camera, self._config.max_range)
-        detections = self._taught.revise(frame.color, self._detector(frame.color))
-        view = perceive(
-            surface, detections, frozenset(self._config.ignored_labels), target.structure.floor, target.structure.walls
-        )
-        return Keyframe(frame, target.add(view))
+            on_keyframe(self._add_frame(self._posed(), seen.upright()))
+
+    def _posed(self) -> ObjectMap:
+        if self._map.frame_id == LEVEL_FRAME:
+            self._map = ObjectMap(frame_id=self._map_frame)
+        self._unposed = None
+        return self._map
+
+    def _add_frame(self, target: ObjectMap, frame: Frame) -> Keyframe:
+        return Keyframe(frame, target.add(self.perceiver(frame, target.structure.floor, target.structure.walls)))
+
+    def _add_scan(self, scan: Scan, capture: Capture, on_keyframe: Callable[[Keyframe], None]) -> None:
+        if (pose := capture.map_from_sensor) is None:
+            if self._unposed is None:
+                _log.warning("The cloud has no pose in %r: mapping it alone, with its z as up.", self._map_frame)
+            target = ObjectMap(frame_id=capture.frame_id)
+            self._unposed = target, None
+        else:
+            target = self._posed()
+        floor = floor_of_cloud(scan.cloud.points)
+        floor = floor if target.structure.floor is None else min(floor, target.structure.floor)
+        if scan.cloud.colors is None or not self._config.cloud_views:
+            target.add_scan(scan, self.perceiver.segment_cloud(scan.cloud, floor), floor)
+        else:
+            target.structure.add(floor, [])
+            for frame in CloudViews(scan.cloud, floor):
+                on_keyframe(self._add_frame(target, frame))
+            target.add_scan(scan, None, floor)
+        # The rendered views' cameras are not the robot's.
+        target.robot = None if pose is None or scan.whole else Pose2D(*pose[:2, 3].tolist(), heading_of(pose[:3, 0]))
 
     def _level(self, frame: Frame) -> tuple[ObjectMap, Frame]:
         """With no pose, views can be fused only while the camera stands still."""
@@ -65,10 +87,9 @@ class Mapper:
             _log.warning(
                 "The camera has no pose in %r: working frame by frame, with 'up' taken from the floor.", self._map_frame
             )
-        if self._unposed is None or not _same_view(frame, self._unposed[1]):
-            self._unposed = (
-                ObjectMap(frame_id=LEVEL_FRAME),
-                replace(frame, map_from_camera=level_pose(frame, self._config.max_range)),
-            )
-        target, first = self._unposed
+        target, first = self._unposed or (None, None)
+        if target is None or first is None or not _same_view(frame, first):
+            target = ObjectMap(frame_id=LEVEL_FRAME)
+            first = replace(frame, map_from_camera=level_pose(frame, self._config.max_range))
+            self._unposed = target, first
         return target, replace(frame, map_from_camera=first.map_from_camera)

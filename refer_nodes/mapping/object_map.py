@@ -1,16 +1,17 @@
 """Fusing views into one set of objects."""
 
-import math
 from collections import defaultdict
 
 import numpy as np
 
-from refer_nodes.frame import Box2D
-from refer_nodes.mapping.association import affinity, same_object, within_reach
+from refer_nodes.frame import Box2D, Scan
+from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.transforms import heading_of
+from refer_nodes.mapping.association import affinity, is_part, same_object, within_reach
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.structure import Structure
 from refer_nodes.mapping.track import Track
-from refer_nodes.mapping.visibility import Sight, Visibility
+from refer_nodes.mapping.visibility import ScanSight, Sight, Visibility
 from refer_nodes.perception import priors
 from refer_nodes.perception.instances import Instance, View
 from refer_nodes.scene import ObjectId, Pose2D, Scene
@@ -18,6 +19,7 @@ from refer_nodes.scene import ObjectId, Pose2D, Scene
 CONTEXT_VOXEL = 0.05
 SHOWN_AT = 0.55  # belief
 _LONE_VIEW_SCORE = 0.75  # what one detection needs, with no other view to bear it out
+_LONE_VIEW_LOOKS = 2.5  # and how few views may have measured its place
 _FORGOTTEN_AT = 0.15
 _DETECTABLE_CELLS = 60
 _EARLIER_VIEW_WEIGHT, _MOST_EARLIER_MISSES = 0.2, 1.0
@@ -27,7 +29,7 @@ _GONE_WEIGHT = 5.0  # seeing through an object's place is far stronger evidence 
 class ObjectMap:
     def __init__(self, saved: Scene | None = None, frame_id: str = "map") -> None:
         saved = saved or Scene(frame_id=frame_id)
-        self.frame_id, self._robot = saved.frame_id, saved.robot
+        self.frame_id, self.robot = saved.frame_id, saved.robot
         self._tracks = [Track.resumed(item) for item in saved.things]
         self.structure = Structure([item for item in saved.objects if item.is_structure])
         self._context = VoxelCloud(CONTEXT_VOXEL)
@@ -38,49 +40,75 @@ class ObjectMap:
 
     def add(self, view: View) -> dict[ObjectId, Box2D]:
         """Takes a view in, and returns where the map's objects were detected in it."""
-        self._scene = None
-        surface, sight = view.surface, Sight(view.surface)
+        surface = view.surface
         position, forward = surface.map_from_camera[:3, 3], surface.map_from_camera[:3, 2]
-        self._robot = Pose2D(float(position[0]), float(position[1]), math.atan2(forward[1], forward[0]))
+        self.robot = Pose2D(*position[:2].tolist(), heading_of(forward))
         self.structure.add(view.floor, view.walls)
-        self._context.misses += 2 * sight.of(self._context.points).vacant
-        self._context.keep(self._context.misses <= self._context.hits)
-
         frustum = np.vstack([surface.points[surface.valid], position])
-        bounds = np.stack([frustum.min(axis=0), frustum.max(axis=0)])
-        nearby = [track for track in self._tracks if len(track.voxels) and within_reach(track, bounds)]
-        visible = {track: sight.of(track.voxels.points) for track in nearby}
-        readings = self._assign(view.instances, visible)
-        for track, visibility in visible.items():
-            if track not in readings:
-                self._contradict(track, visibility)
-        for track, instances in readings.items():
-            track.see(instances, visible.get(track))
-        for track in readings:
-            track.apart_from.update(other.id for other in readings if other is not track and other.label == track.label)
-        self._merge(readings, nearby)
-        self._context.add(surface.cloud(surface.valid & ~view.passing))
-        self._tracks = [track for track in self._tracks if not track.misses or track.belief > _FORGOTTEN_AT]
+        readings = self._fuse(view.instances, Sight(surface), surface.cloud(surface.valid & ~view.passing), frustum)
         largest = {
             track: max((found.detection for found in instances), key=lambda found: found.area)
             for track, instances in readings.items()
         }
         return {track.id: detection.box for track, detection in largest.items() if self._is_shown(track)}
 
+    def add_scan(self, scan: Scan, instances: list[Instance] | None, floor: float) -> None:
+        """`instances` is None if nothing has looked for any."""
+        self.structure.add(floor, [])
+        if instances is None:
+            self._context.add(scan.cloud)
+            self._scene = None
+            return
+        covered = np.vstack([scan.cloud.points, self._context.points]) if scan.whole else scan.cloud.points
+        self._fuse(instances, ScanSight(scan), scan.cloud, covered)
+
+    def _fuse(
+        self, instances: list[Instance], sight: Sight | ScanSight, seen: Cloud, covered: np.ndarray
+    ) -> dict[Track, list[Instance]]:
+        """`covered` are points whose bounds hold all that was looked at."""
+        self._scene = None
+        self._context.misses += 2 * sight.of(self._context.points).vacant
+        self._context.keep(self._context.misses <= self._context.hits)
+        bounds = np.stack([covered.min(axis=0), covered.max(axis=0)])
+        nearby = [track for track in self._tracks if len(track.voxels) and within_reach(track, bounds)]
+        visible = {track: sight.of(track.voxels.points) for track in nearby}
+        readings = self._assign(instances, visible)
+        for track, visibility in visible.items():
+            if track not in readings:
+                self._contradict(track, visibility)
+        for track, found in readings.items():
+            track.see(found, visible.get(track))
+        for track in readings:
+            kin = (other for other in readings if other is not track and priors.akin(other.label, track.label))
+            track.apart_from.update(other.id for other in kin)
+        self._merge(readings, nearby)
+        self._context.add(seen)
+        self._tracks = [track for track in self._tracks if not track.misses or track.belief > _FORGOTTEN_AT]
+        return readings
+
     def scene(self) -> Scene:
         if self._scene is None:
             floor = self.structure.floor
             things = [track.summary(floor) for track in self._tracks if self._is_shown(track)]
             cloud = self._context.cloud()
-            self._scene = Scene((*things, *self.structure.objects(cloud.points)), cloud, self.frame_id, self._robot)
+            self._scene = Scene((*things, *self.structure.objects(cloud.points)), cloud, self.frame_id, self.robot)
         return self._scene
 
     def _assign(self, instances: list[Instance], visible: dict[Track, Visibility]) -> dict[Track, list[Instance]]:
-        readings = defaultdict(list)
-        for instance in instances:
-            affinities = {track: affinity(instance, track, visibility) for track, visibility in visible.items()}
-            track = max(affinities, key=affinities.__getitem__, default=None)
-            if track is None or not affinities[track]:
+        readings: dict[Track, list[Instance]] = defaultdict(list)
+        affinities = {
+            instance: {track: affinity(instance, track, visibility) for track, visibility in visible.items()}
+            for instance in instances
+        }
+        # The surest go first. A second instance joins a track only as a part of the first.
+        for instance in sorted(instances, key=lambda found: -max(affinities[found].values(), default=0.0)):
+            open_tracks = {
+                track: value
+                for track, value in affinities[instance].items()
+                if value and (track not in readings or is_part(instance, readings[track][0]))
+            }
+            track = max(open_tracks, key=open_tracks.__getitem__, default=None)
+            if track is None:
                 track = Track(self._next_id)
                 self._next_id += 1
                 # Earlier views that held this surface and found nothing there speak against it too.
@@ -124,7 +152,9 @@ class ObjectMap:
     def _is_shown(self, track: Track) -> bool:
         if track.as_loaded:
             return True
-        needed = SHOWN_AT if track.hits > 1.5 else _LONE_VIEW_SCORE
-        box = track.summary(self.structure.floor).box
-        plausible = not priors.too_small(track.label, box) and not priors.too_large(track.label, box)
-        return track.belief >= needed and plausible
+        if track.belief < (SHOWN_AT if track.hits > 1.5 else _LONE_VIEW_SCORE):
+            return False
+        if track.hits <= 1.5 and np.median(self._context.hits_at(track.solid.points)) > _LONE_VIEW_LOOKS:
+            return False
+        floor = self.structure.floor
+        return priors.could_be_whole(track.summary(floor).label, track.box, floor)

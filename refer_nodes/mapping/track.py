@@ -1,6 +1,6 @@
 """One object's evidence, gathered over views."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from refer_nodes.geometry.boxes import Box, fit_box, vector3
-from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.cloud import UNKNOWN_COLOR, Cloud
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.visibility import Visibility
 from refer_nodes.perception import priors
@@ -20,6 +20,8 @@ TOUCH = 0.07  # metres within which two views' points are the same surface
 _MEMORY = 12.0  # views
 _MISS_WEIGHT = 0.6  # detectors overlook real objects often
 _LOADED_VIEWS = 5.0
+_LEAK_SLACK = 0.15  # of the size of the part that views agree on
+_FAINT = 0.02  # share of the votes
 
 
 def share_touching(points: np.ndarray, tree: KDTree) -> np.ndarray:
@@ -52,7 +54,17 @@ class Track:
 
     @property
     def label(self) -> str:
-        return max(self.votes, key=self.votes.__getitem__)
+        return self._ranked_labels()[0]
+
+    def _ranked_labels(self) -> list[str]:
+        """Those of the family with most votes, best first."""
+        families: dict[str, float] = defaultdict(float)
+        for label, vote in self.votes.items():
+            families[priors.prior(label).family] += vote
+        family = max(families, key=families.__getitem__)
+        members = (label for label in self.votes if priors.prior(label).family == family)
+        ranked = sorted(members, key=lambda label: -self.votes[label])
+        return [label for label in ranked if self.votes[label] > 0.05 * self.votes[ranked[0]]]
 
     @property
     def belief(self) -> float:
@@ -62,8 +74,15 @@ class Track:
     @cached_property
     def solid(self) -> Cloud:
         """The voxels that most views counted as part of the object."""
-        agreed = self.voxels.hits > self.voxels.misses
-        return self.voxels.cloud(agreed if agreed.sum() > 5 else slice(None))
+        margin = self.voxels.hits - self.voxels.misses
+        if (margin > 0).sum() <= 5:
+            return self.voxels.cloud()
+        # Once views abound, what one alone put far from the rest is a leak.
+        core = margin >= min(np.quantile(margin[margin > 0], 0.6), 0.2 * self.hits + 0.5)
+        low, high = np.quantile(self.voxels.points[core], [0.01, 0.99], axis=0)
+        slack = 0.05 + _LEAK_SLACK * (high - low).max()
+        near = ((self.voxels.points > low - slack) & (self.voxels.points < high + slack)).all(axis=1)
+        return self.voxels.cloud((margin > 0) & near)
 
     @cached_property
     def tree(self) -> KDTree:
@@ -87,15 +106,16 @@ class Track:
     def see(self, instances: list[Instance], visibility: Visibility | None) -> None:
         """`instances` are one frame's readings of this object; `visibility` is of its voxels in that frame."""
         cloud = Cloud.joined([instance.cloud for instance in instances])
-        best = max(instances, key=lambda instance: instance.detection.score).detection
+        best = max(instances, key=lambda instance: instance.detection.score)
         if visibility is not None:
             # In plain view yet left out this time: likely something beside the object that once leaked in.
             left_out = visibility.confirmed.copy()
             left_out[left_out] = ~share_touching(self.voxels.points[left_out], KDTree(cloud.points))
-            self.voxels.misses += 0.6 * left_out + visibility.vacant
+            self.voxels.misses += best.detection.score * left_out + visibility.vacant
             self.voxels.keep(self.voxels.misses < self.voxels.hits + 4)
-        self.voxels.add(cloud)
-        self.votes[best.label] = self.votes.get(best.label, 0.0) + best.score
+        self.voxels.add(cloud, best.detection.score)
+        for label, vote in best.evidence.items():
+            self.votes[label] = self.votes.get(label, 0.0) + float(vote)
         self._count(1.0, 0.0)
         self._changed()
 
@@ -117,9 +137,12 @@ class Track:
     def summary(self, floor: float | None) -> SceneObject:
         if self._summary is None:
             total = sum(self.votes.values())
-            evidence = {label: vote / total for label, vote in self.votes.items()}
-            color = vector3(np.median(self.solid.colors_or_gray, axis=0))
+            evidence = {label: vote / total for label, vote in self.votes.items() if vote > _FAINT * total}
+            colors = self.solid.colors_or_gray
+            color = None if (colors == UNKNOWN_COLOR).all() else vector3(np.median(colors, axis=0))
             self._summary = SceneObject(self.id, self.label, self.box, self.belief, color, self.solid, evidence)
         if self.as_loaded:
             return self._summary
-        return replace(self._summary, box=priors.completed(self.label, self._summary.box, floor))
+        # Only the whole object shows whether it is too small, or too high up, for its likeliest label.
+        label = next((name for name in self._ranked_labels() if priors.could_be_whole(name, self.box, floor)), self.label)
+        return replace(self._summary, label=label, box=priors.completed(label, self._summary.box, floor))

@@ -1,10 +1,12 @@
-"""What a frame says about points that the map already holds."""
+"""What a frame or a scan says about points that the map already holds."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 
+from refer_nodes.frame import Scan
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.perception.surface import Surface
 
@@ -36,3 +38,14 @@ class Sight:
         confirmed[inside], vacant[inside] = agrees, self._nearest[rows, columns] > depth + 1.5 * tolerance
         cells = int(np.ptp(rows[agrees]) * np.ptp(columns[agrees])) if agrees.any() else 0
         return Visibility(confirmed, vacant, cells)
+
+
+class ScanSight:
+    """A scan has no rays: only a whole map shows that a place is empty."""
+
+    def __init__(self, scan: Scan) -> None:
+        self._tree, self._whole = KDTree(scan.cloud.points), scan.whole
+
+    def of(self, points: np.ndarray) -> Visibility:
+        distance = self._tree.query(points, distance_upper_bound=0.15)[0]
+        return Visibility(distance < 0.07, np.isinf(distance) & self._whole, int((distance < 0.07).sum()))

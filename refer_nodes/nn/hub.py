@@ -1,6 +1,7 @@
 """Pretrained models, by their Hugging Face name or from a folder."""
 
 from pathlib import Path
+from typing import Any
 
 from refer_nodes.errors import InputError
 
@@ -23,9 +24,15 @@ def model_folder(name: str) -> Path:
         raise InputError(f"model {name!r} is no folder, and cannot be fetched from Hugging Face: {reason}") from error
 
 
-def quiet_transformers() -> None:
-    """Loading reports and bars would drown a node's log."""
-    from transformers.utils import logging
+def pretrained(loader: str, name: str) -> Any:
+    """A frozen model. `loader` names its class in `transformers`, which is slow to import."""
+    import transformers
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    # Loading reports and bars would drown a node's log.
+    transformers.utils.logging.set_verbosity_error()
+    transformers.utils.logging.disable_progress_bar()
+    try:
+        model = getattr(transformers, loader).from_pretrained(model_folder(name), use_safetensors=True)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot load {name} from safetensors: {str(error).splitlines()[0]}") from error
+    return model.requires_grad_(False).eval()

@@ -60,7 +60,7 @@ def _keys(coords: torch.Tensor, extent: torch.Tensor) -> torch.Tensor:
     return ((coords[..., 0] * extent[1] + coords[..., 1]) * extent[2] + coords[..., 2]) * extent[3] + coords[..., 3]
 
 
-def _neighbours(coords: torch.Tensor) -> torch.Tensor:
+def neighbour_rows(coords: torch.Tensor) -> torch.Tensor:
     """(M, 27): the row of each voxel's neighbours, or M where there is none."""
     extent = coords.amax(dim=0) + 2  # a spare layer, so that no step wraps onto an occupied voxel
     steps = torch.tensor(list(itertools.product([0], *[(-1, 0, 1)] * 3)), device=coords.device)
@@ -81,6 +81,13 @@ def _children(coords: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     octant = (coords[:, 1:] % 2 * coords.new_tensor([4, 2, 1])).sum(dim=1)
     table[parent, octant] = torch.arange(len(coords), device=coords.device)
     return parents, table
+
+
+def parent_rows(fine: torch.Tensor, coarse: torch.Tensor) -> torch.Tensor:
+    """(M,): each voxel's row among the coordinates of a grid twice as coarse."""
+    extent = coarse.amax(dim=0) + 1
+    ordered, order = _keys(coarse, extent).sort()
+    return order[torch.searchsorted(ordered, _keys(torch.cat([fine[:, :1], fine[:, 1:] // 2], dim=1), extent))]
 
 
 class SparseConv3d(nn.Module):
@@ -106,7 +113,7 @@ class SparseConv3d(nn.Module):
             result = replace(voxels, coords=coords, indexes={})
         else:
             if "neighbours" not in voxels.indexes:
-                voxels.indexes["neighbours"] = _neighbours(voxels.coords)
+                voxels.indexes["neighbours"] = neighbour_rows(voxels.coords)
             result, table = voxels, voxels.indexes["neighbours"]
         gathered = nn.functional.pad(voxels.features, (0, 0, 0, 1)).index_select(0, table.flatten())
         return replace(result, features=gathered.view(len(table), -1) @ self.weight.flatten(1).T)

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from refer_nodes.errors import InputError
-from refer_nodes.nn.hub import model_folder, quiet_transformers
+from refer_nodes.nn.hub import model_folder, pretrained
 
 _WORD = re.compile(r"[^\W_]+|[.,]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
@@ -51,12 +51,10 @@ class EncodedWords:
     """Each word through a sentence encoder on its own: like GloVe, but every word has a vector."""
 
     def __init__(self, name: str) -> None:
-        from transformers import AutoModel, AutoTokenizer
+        from transformers import AutoTokenizer
 
-        quiet_transformers()
-        folder = model_folder(name)
-        self._tokenizer = AutoTokenizer.from_pretrained(folder)
-        self._encoder = AutoModel.from_pretrained(folder, use_safetensors=True).eval()
+        self._encoder = pretrained("AutoModel", name)
+        self._tokenizer = AutoTokenizer.from_pretrained(model_folder(name))
         self._cache: dict[str, torch.Tensor] = {}
         self.vocabulary: dict[str, int] = self._tokenizer.get_vocab()
 

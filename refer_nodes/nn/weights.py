@@ -7,9 +7,10 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from refer_nodes.errors import InputError
+from refer_nodes.files import write_atomically
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 FORMAT_VERSION = 1
@@ -19,8 +20,8 @@ def save_weights(
     path: Path, model: str, config: Any, network: torch.nn.Module, extras: dict[str, str] | None = None
 ) -> None:
     header = {"model": model, "version": str(FORMAT_VERSION), "config": json.dumps(asdict(config)), **(extras or {})}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    save_file({name: value.detach().cpu().clone() for name, value in network.state_dict().items()}, path, header)
+    state = {name: value.detach().cpu().clone() for name, value in network.state_dict().items()}
+    write_atomically(path, save(state, header))
 
 
 def load_weights(path: str | Path | None, model: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:

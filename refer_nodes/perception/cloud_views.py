@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
 
 import cv2
 import numpy as np
@@ -10,7 +9,7 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from refer_nodes.errors import InputError
-from refer_nodes.frame import Capture, Frame
+from refer_nodes.frame import Frame
 from refer_nodes.geometry.camera import Camera
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply, looking
@@ -22,9 +21,10 @@ _PITCH = math.radians(22)
 _HEADINGS = 8
 _STAND_SPACING = 2.0
 _RANGE = 7.0
+_LEAST_COVER = 0.2  # of a view
 
 
-def _render(cloud: Cloud, spacing: float, map_from_camera: np.ndarray, stamp: float) -> Frame:
+def _render(cloud: Cloud, spacing: float, map_from_camera: np.ndarray) -> Frame:
     points = apply(np.linalg.inv(map_from_camera), cloud.points)
     depth = np.full((_CAMERA.height, _CAMERA.width), np.inf, np.float32)
     color = np.zeros((*depth.shape, 3), np.uint8)
@@ -44,23 +44,18 @@ def _render(cloud: Cloud, spacing: float, map_from_camera: np.ndarray, stamp: fl
     holes = np.isinf(depth)
     distance, (rows, columns) = ndimage.distance_transform_edt(holes, return_indices=True)
     color = np.where((distance < 6)[..., None], color[rows, columns], np.uint8(200))
-    return Frame(cv2.GaussianBlur(color, (0, 0), 1.0), np.where(holes, 0, depth), _CAMERA, map_from_camera, stamp)
+    return Frame(cv2.GaussianBlur(color, (0, 0), 1.0), np.where(holes, 0, depth), _CAMERA, map_from_camera)
 
 
 class CloudViews:
     """Looks all round from spots over the floor. The cloud's z must be up."""
 
-    def __init__(self, cloud: Cloud) -> None:
-        if cloud.colors is None:
-            raise InputError("the cloud has no colour, and the detector needs it")
-        if len(cloud) < 1000:
-            raise InputError(f"the cloud has {len(cloud)} points, too few to see objects in")
+    def __init__(self, cloud: Cloud, floor: float) -> None:
         self._cloud = cloud.downsampled(0.01) if len(cloud) > 2_000_000 else cloud
         points = self._cloud.points
         self._spacing = max(
             0.005, float(np.median(KDTree(points).query(points[:: len(points) // 1000 + 1], 5)[0][:, -1]))
         )
-        floor = np.quantile(points[:, 2], 0.02)
         coarse = self._cloud.downsampled(0.25).points
         spots = coarse[coarse[:, 2] < floor + 0.2] * [1, 1, 0] + [0, 0, floor + _EYE_HEIGHT]
         headroom = KDTree(coarse).query(spots)[0]
@@ -73,15 +68,11 @@ class CloudViews:
                     f"the cloud's floor is larger than {MAX_STANDS * _STAND_SPACING**2:.0f} m²: is it in metres?"
                 )
 
-    def __len__(self) -> int:
-        return len(self._stands) * _HEADINGS
-
-    def __iter__(self) -> Iterator[Capture]:
+    def __iter__(self) -> Iterator[Frame]:
         for number, stand in enumerate(self._stands):
             near = self._cloud[np.linalg.norm(self._cloud.points - stand, axis=1) < _RANGE]
             for turn in range(_HEADINGS):
-                pose, stamp = (
-                    looking(stand.tolist(), 2 * math.pi * (turn + number / 2) / _HEADINGS, _PITCH),
-                    float(number * _HEADINGS + turn),
-                )
-                yield Capture(stamp, pose, partial(_render, near, self._spacing, pose, stamp))
+                pose = looking(stand.tolist(), 2 * math.pi * (turn + number / 2) / _HEADINGS, _PITCH)
+                frame = _render(near, self._spacing, pose)
+                if (frame.depth > 0).mean() > _LEAST_COVER:
+                    yield frame

@@ -12,7 +12,7 @@ NOT_FURNITURE = (
 @dataclass(frozen=True)
 class PerceptionConfig:
     detector: str = field(
-        default="facebook/detr-resnet-50", metadata={"help": "Hugging Face object detector: a name or a folder"}
+        default="facebook/detr-resnet-50", metadata={"help": "Hugging Face detector or segmenter: a name or a folder"}
     )
     detector_size: int = field(
         default=480, metadata={"help": "Shorter side of the detector's input, in pixels", "range": (128, 2048)}
@@ -20,6 +20,18 @@ class PerceptionConfig:
     min_score: float = field(
         default=0.6, metadata={"help": "Detections below this score are not looked at", "range": (0.0, 1.0)}
     )
+    namer: str = field(
+        default="google/siglip-base-patch16-224",
+        metadata={"help": "Hugging Face SigLIP model that names each mask; empty to rely on the segmenter's own names"},
+    )
+    extra_labels: str = field(
+        default="", metadata={"help": "More classes for the namer and an open-vocabulary detector, between commas"}
+    )
+    segmenter_weights: str = field(default="", metadata={"help": "RGB-D segmenter weights; empty for the shipped ones"})
+    cloud_views: bool = field(
+        default=True, metadata={"help": "Look at a coloured cloud through rendered views; if false, PointGroup reads it"}
+    )
+    pointgroup_weights: str = field(default="", metadata={"help": "PointGroup weights; empty for the shipped ones"})
     max_range: float = field(
         default=6.0, metadata={"help": "Depth beyond this many metres is ignored", "range": (0.5, 100.0)}
     )

@@ -4,9 +4,11 @@ import numpy as np
 from scipy import ndimage
 
 from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.room import unit, viewers_right
 from refer_nodes.perception.surface import Surface
 
 _FARTHEST = 4.5  # metres; beyond it a hole more likely means "out of range"
+_GLANCING = 0.2  # at a flatter angle, one pixel is a long way along the plane
 
 
 def _at_depth(surface: Surface, cells: np.ndarray, depth: np.ndarray) -> Cloud | None:
@@ -33,15 +35,22 @@ def standing_in_hole(surface: Surface, box: np.ndarray, hole: np.ndarray, floor:
     return sheet and sheet[sheet.points[:, 2] > floor]
 
 
-def set_in_hole(surface: Surface, hole: np.ndarray) -> Cloud | None:
-    """A sheet in the plane of what frames the hole, if one surface does."""
-    rim = ndimage.binary_dilation(hole, iterations=4) & ~hole
-    measured = rim & surface.valid
-    if not measured.any():
+def set_in_hole(surface: Surface, region: np.ndarray) -> Cloud | None:
+    """A sheet over the region, in the upright plane that most of it and of its rim lie in, if there is one."""
+    around = ndimage.binary_dilation(region, iterations=4)
+    measured = around & surface.valid
+    if measured.sum() < 0.5 * (around & ~region).sum() or measured.sum() < 10:
         return None
-    framing = measured & (np.abs(surface.depth / np.median(surface.depth[measured]) - 1) < 0.15)
-    if framing.sum() < 0.5 * rim.sum():
+    points, noise = surface.points[measured][:, :2], surface.noise[measured]
+    # Seen from above the plane is a line. Each pair of points that lie far apart in the picture proposes one.
+    across = np.argsort(np.nonzero(measured)[1], kind="stable")[:: max(1, len(points) // 48)]
+    firsts, seconds = points[across[: len(across) // 2]], points[across[-(len(across) // 2) :]]
+    normals = viewers_right(unit(seconds - firsts))
+    near = np.abs(points @ normals.T - (firsts * normals).sum(axis=1)) < 1.5 * noise[:, None]
+    inliers = points[near[:, (near.sum(axis=0) * normals.any(axis=1)).argmax()]]
+    if len(inliers) < 0.6 * len(points):
         return None
-    # A plane's inverse depth is linear in the ray.
-    plane = np.linalg.lstsq(surface.rays[framing], 1 / surface.depth[framing], rcond=None)[0]
-    return _at_depth(surface, hole, 1 / (surface.rays[hole] @ plane).clip(min=1e-3))
+    normal = np.linalg.eigh(np.cov(inliers.T))[1][:, 0]
+    distance = (inliers.mean(axis=0) - surface.map_from_camera[:2, 3]) @ normal
+    approach = surface.rays[region][:, :2] @ normal * np.sign(distance)
+    return _at_depth(surface, region, abs(distance) / approach) if approach.min() > _GLANCING else None

@@ -11,6 +11,7 @@ from refer_nodes.perception.surface import Surface, surface_of
 
 LEVEL = 0.9  # the least z of a level surface's normal
 WALL_THICKNESS = 0.05
+OVER_TABLES = 1.15  # metres; a camera is seldom higher above a table top
 _MOST_WALLS = 4
 
 
@@ -26,6 +27,20 @@ def lowest_level(surface: Surface, mask: np.ndarray) -> float | None:
     return (
         height if len(near) > 0.008 * mask.size and beneath < 0.02 and height < surface.map_from_camera[2, 3] else None
     )
+
+
+def sure_floor(surface: Surface) -> float | None:
+    """The lowest level surface, if it is too far below the camera to be a table top."""
+    floor = lowest_level(surface, surface.valid)
+    return floor if floor is not None and surface.map_from_camera[2, 3] - floor > OVER_TABLES else None
+
+
+def floor_of_cloud(points: np.ndarray) -> float:
+    """The lowest height at which many points lie."""
+    heights = np.sort(points[:: max(1, len(points) // 100_000), 2])
+    crowd = np.searchsorted(heights, heights + 0.06) - np.arange(len(heights))
+    low = heights[np.argmax(crowd > 0.3 * crowd.max())]
+    return float(np.median(heights[(heights >= low) & (heights < low + 0.12)]))
 
 
 def level_patches(surface: Surface) -> np.ndarray:

@@ -53,6 +53,19 @@ class Surface:
         in_rows = np.abs(rows - (top + bottom) / 2) <= (bottom - top) * (0.5 + grow)
         return np.outer(in_rows, np.abs(columns - (left + right) / 2) <= (right - left) * (0.5 + grow))
 
+    def cells_at(self, points: np.ndarray) -> np.ndarray:
+        """A mask of the cells that points of the map fall in."""
+        return self.camera.nearest_points(apply(np.linalg.inv(self.map_from_camera), points)) >= 0
+
+    def box_of(self, mask: np.ndarray) -> Box2D:
+        rows, columns = np.nonzero(mask)
+        left, top, right, bottom = self.stride * np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1])
+        return float(left), float(top), float(right), float(bottom)
+
+    def sampled(self, image: np.ndarray) -> np.ndarray:
+        """The pixel in the middle of each cell."""
+        return _middles(image, self.stride)
+
     def components(self, mask: np.ndarray, step: np.ndarray, values: np.ndarray) -> np.ndarray:
         """(h, w) labels of the pieces of `mask`, -1 outside. Near cells join if their values are within `step`."""
         index = np.full(mask.shape, -1)
@@ -68,6 +81,11 @@ class Surface:
         graph = sparse.coo_array((np.ones(len(edges[0]), bool), edges), shape=(mask.sum(),) * 2)
         index[mask] = sparse.csgraph.connected_components(graph, directed=False)[1]
         return index
+
+
+def _middles(image: np.ndarray, stride: int) -> np.ndarray:
+    height, width = (side // stride for side in image.shape[:2])
+    return image[stride // 2 :: stride, stride // 2 :: stride][:height, :width]
 
 
 def _tangent(points: np.ndarray, depth: np.ndarray, axis: int) -> np.ndarray:
@@ -99,5 +117,4 @@ def surface_of(frame: Frame, map_from_camera: np.ndarray, max_range: float) -> S
     points = apply(map_from_camera, camera.rays() * depth[..., None])
     across = np.cross(_tangent(points, depth, 0), _tangent(points, depth, 1))
     normals = unit(across * 1e6) * (depth > 0)[..., None]
-    colors = frame.color[stride // 2 :: stride, stride // 2 :: stride][:height, :width]
-    return Surface(depth, points, normals, colors, camera, map_from_camera, stride)
+    return Surface(depth, points, normals, _middles(frame.color, stride), camera, map_from_camera, stride)

@@ -10,22 +10,19 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from scipy import ndimage
-from torch.nn.functional import interpolate, normalize
+from torch.nn.functional import normalize
 
 from refer_nodes.errors import InputError
 from refer_nodes.files import data_folder, write_atomically
-from refer_nodes.nn.devices import resolve_device
-from refer_nodes.nn.hub import model_folder, quiet_transformers
-from refer_nodes.nn.images import imagenet_input
-from refer_nodes.perception.detector import Detection
+from refer_nodes.nn.patches import ENCODER, PatchEncoder
+from refer_nodes.perception.instances import Detection
 
-ENCODER = "facebook/dinov2-small"
 FORMAT_VERSION = 1
 MAX_EXAMPLES = 100
-_PATCH = 14
+_EXAMPLE_PATCHES = 160
 _PATCH_MATCH = 0.5  # cosines
 _WHOLE_MATCH = 0.55
-_MIN_PATCHES = 6
+_MIN_PATCHES = 4
 _MOST_REGIONS = 3  # for each class in a frame
 
 
@@ -37,9 +34,8 @@ class _Class:
 
 
 class TaughtClasses:
-    def __init__(self, folder: str | Path = "", device: str = "auto") -> None:
-        self.folder, self._device = data_folder("classes", folder), resolve_device(device)
-        self._encoder: torch.nn.Module | None = None
+    def __init__(self, encoder: PatchEncoder, folder: str | Path = "") -> None:
+        self._encoder, self.folder = encoder, data_folder("classes", folder)
         self._classes: list[_Class] = []
         self._listing: list[tuple[Path, int]] = []
         self._refresh()
@@ -55,7 +51,7 @@ class TaughtClasses:
         if not 0 < len(examples) + sum(len(old.wholes) for old in known) <= MAX_EXAMPLES:
             raise InputError(f"a class holds 1 to {MAX_EXAMPLES} examples")
         for example in examples:
-            whole, grid = self._encode(example, 16)
+            whole, grid = self._encode(example)
             rows, columns = (max(1, side // 6) for side in grid.shape[:2])
             known.append(_Class(name, grid[rows:-rows, columns:-columns].flatten(0, 1), whole[None]))
         arrays = {
@@ -65,12 +61,12 @@ class TaughtClasses:
         write_atomically(path, save(arrays, {"name": name, "encoder": ENCODER, "version": str(FORMAT_VERSION)}))
         return path
 
-    def revise(self, color: np.ndarray, detections: list[Detection]) -> list[Detection]:
+    def revise(self, color: np.ndarray, patches: torch.Tensor, detections: list[Detection]) -> list[Detection]:
         """Adds the taught classes found in the image. The user's name for a thing replaces the detector's."""
         self._refresh()
         if not self._classes:
             return detections
-        grid = self._encode(color, 36)[1]
+        grid = normalize(patches, dim=-1)
         found = [detection for taught in self._classes for detection in self._find(taught, color, grid)]
         return found + [
             old for old in detections if not any(old.shared_area(new) > 0.6 * max(old.area, new.area) for new in found)
@@ -99,28 +95,15 @@ class TaughtClasses:
                     rows.stop * tall,
                 )
                 match = float(
-                    (taught.wholes @ self._encode(color[int(top) : int(bottom), int(left) : int(right)], 16)[0]).max()
+                    (taught.wholes @ self._encode(color[int(top) : int(bottom), int(left) : int(right)])[0]).max()
                 )
                 if match > _WHOLE_MATCH:
-                    detections.append(Detection(taught.name, min(1.0, match + 0.25), (left, top, right, bottom)))
+                    detections.append(Detection(taught.name, min(1.0, match + 0.25), (left, top, right, bottom), taught=True))
         return detections
 
-    @torch.inference_mode()
-    def _encode(self, color: np.ndarray, patches: int) -> tuple[torch.Tensor, torch.Tensor]:
-        """The picture's unit vector, and its (rows, columns, 384) patches, with `patches` along the longer side."""
-        if self._encoder is None:
-            from transformers import AutoModel
-
-            quiet_transformers()
-            self._encoder = (
-                AutoModel.from_pretrained(model_folder(ENCODER), use_safetensors=True).to(self._device).eval()
-            )
-        rows, columns = (max(4, round(side / max(color.shape[:2]) * patches)) for side in color.shape[:2])
-        image = interpolate(
-            imagenet_input(color).to(self._device), (rows * _PATCH, columns * _PATCH), mode="bilinear", antialias=True
-        )
-        tokens = normalize(self._encoder(pixel_values=image).last_hidden_state[0], dim=-1).cpu()
-        return tokens[0], tokens[1:].view(rows, columns, -1)
+    def _encode(self, color: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
+        whole, grid = self._encoder(color, _EXAMPLE_PATCHES)
+        return normalize(whole, dim=-1), normalize(grid, dim=-1)
 
 
 def _read(path: Path) -> _Class:

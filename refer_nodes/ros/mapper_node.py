@@ -5,6 +5,7 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ from refer_nodes.ros import conversions
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.camera import CameraInput
 from refer_nodes.ros.markers import MarkerPublisher, box_marker, text_marker
+from refer_nodes.scene import Scene
 from refer_nodes.sources.object_list import read_object_list
 from refer_nodes.viz.style import label_color
 from tf2_msgs.msg import TFMessage
@@ -59,6 +61,7 @@ class MapperNode(ReferNode):
         self._keyframe_gate = KeyframeGate()
         self._mapping = threading.Lock()
         self._backlog: deque[Capture] = deque(maxlen=_BACKLOG)
+        self._published: Scene | None = None
         self._arrived, self._closing = threading.Event(), False
 
         self._objects = self.create_publisher(msg.ObjectArray, "objects", latched())
@@ -93,14 +96,18 @@ class MapperNode(ReferNode):
                         if not self._backlog:
                             break
                         capture = self._backlog.popleft()
-                        self._publish_keyframe(capture, self._mapper.add(capture))
+                        self._mapper.add(capture, partial(self._publish_keyframe, capture))
+                        if self._mapper.scene() is not self._published:
+                            self._publish_map()
                 except Exception:  # a failure in one frame, such as running out of GPU memory, must not stop the next
                     if self.context.ok():
                         self.get_logger().error(f"Lost a frame:\n{traceback.format_exc()}", throttle_duration_sec=5.0)
 
     def _publish_keyframe(self, capture: Capture, keyframe: Keyframe) -> None:
         stamp = Time(nanoseconds=round(capture.stamp * 1e9)).to_msg()
-        if capture.map_from_sensor is None and keyframe.frame.map_from_camera is not None:
+        if self._closing:  # a scan's views could take minutes more
+            raise InputError("the node is stopping")
+        if self._mapper.scene().frame_id == LEVEL_FRAME and keyframe.frame.map_from_camera is not None:
             camera_from_level = keyframe.frame.sensor_from_camera @ np.linalg.inv(keyframe.frame.map_from_camera)
             shift = dict(zip("xyz", camera_from_level[:3, 3].tolist(), strict=True))
             turn = dict(zip("xyzw", quaternion_of(camera_from_level).tolist(), strict=True))
@@ -114,7 +121,7 @@ class MapperNode(ReferNode):
         self._keyframes.publish(conversions.keyframe_message(keyframe, Header(stamp=stamp, frame_id=capture.frame_id)))
 
     def _publish_map(self, stamp: Any = None) -> None:
-        scene = self._mapper.scene()
+        scene = self._published = self._mapper.scene()
         header = self.header(scene.frame_id) if stamp is None else Header(stamp=stamp, frame_id=scene.frame_id)
         self._objects.publish(conversions.scene_message(scene, header))
         # Unstamped, so that RViz can draw it long after TF's history has passed.

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from refer_nodes.errors import InputError
-from refer_nodes.frame import Capture, Frame
+from refer_nodes.frame import Capture, Frame, Scan
 from refer_nodes.geometry.camera import Camera
 from refer_nodes.geometry.transform_tree import TransformTree
 from refer_nodes.geometry.transforms import rigid
-from refer_nodes.sources.alignment import organised_frame, registered, stretched, undistorted
+from refer_nodes.sources.alignment import registered, stretched, undistorted
+from refer_nodes.sources.clouds import frame_or_scan
 from refer_nodes.sources.decoding import Decoder
 from refer_nodes.sources.topics import CameraTopics
 
@@ -42,7 +43,7 @@ def _camera(info: Any, image: np.ndarray, rectified: bool) -> Camera:
 class _Waiting:
     stamp: float
     frame_id: str
-    decode: Callable[[np.ndarray | None], Frame]  # given `map_from_frame`
+    decode: Callable[[np.ndarray | None], Frame | Scan]  # given `map_from_frame`
 
 
 class FrameAssembler:
@@ -91,10 +92,8 @@ class FrameAssembler:
         self._pair()
 
     def add_cloud(self, message: Any) -> None:
-        if message.height < 2:
-            raise InputError(
-                "the cloud is unorganised: use the colour and depth topics, or have the driver keep it ordered"
-            )
+        if not len(message.data):
+            raise InputError("the cloud is empty")
         self._wait(
             _Waiting(seconds(message.header.stamp), message.header.frame_id, partial(self._cloud_frame, message))
         )
@@ -177,10 +176,7 @@ class FrameAssembler:
             depth = undistorted(depth, camera, distortion, fisheye, smooth=False) if distorted else depth
         return Frame(color, depth, camera, pose, seconds(color_message.header.stamp))
 
-    def _cloud_frame(self, message: Any, pose: np.ndarray | None) -> Frame:
-        frame = organised_frame(self._decoder.cloud(message), message.width, message.height)
-        return replace(
-            frame,
-            map_from_camera=None if pose is None else pose @ frame.sensor_from_camera,
-            stamp=seconds(message.header.stamp),
-        )
+    def _cloud_frame(self, message: Any, pose: np.ndarray | None) -> Frame | Scan:
+        in_map_frame = message.header.frame_id.lstrip("/") == self.map_frame
+        seen = frame_or_scan(self._decoder.cloud(message), message.height, pose, in_map_frame)
+        return replace(seen, stamp=seconds(message.header.stamp)) if isinstance(seen, Frame) else seen

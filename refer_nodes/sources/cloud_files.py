@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from refer_nodes.errors import InputError
-from refer_nodes.frame import Frame
+from refer_nodes.frame import Frame, Scan
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.sources.alignment import organised_frame
+from refer_nodes.sources.clouds import frame_or_scan
 from refer_nodes.sources.decoding import cloud_of
 
 CLOUD_SUFFIXES = (".ply", ".pcd")
@@ -26,8 +26,7 @@ def _read_ply(path: Path) -> Cloud:
     )
 
 
-def read_cloud(path: Path) -> Cloud | Frame:
-    """An organised `.pcd` is a frame."""
+def read_cloud(path: Path) -> Frame | Scan:
     try:
         if path.suffix.lower() == ".ply":
             cloud, height = _read_ply(path), 1
@@ -40,6 +39,4 @@ def read_cloud(path: Path) -> Cloud | Frame:
         raise InputError(
             f"cannot read the cloud {path}: {str(error).splitlines()[0] if str(error) else 'it is damaged'}"
         ) from error
-    if height > 1:
-        return organised_frame(cloud, len(cloud) // height, height)
-    return cloud[np.isfinite(cloud.points).all(axis=1)]
+    return frame_or_scan(cloud, height, None, in_map_frame=False)

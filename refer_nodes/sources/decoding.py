@@ -7,7 +7,7 @@ The nodes use `cv_bridge` and `sensor_msgs_py`. Offline, and where ROS lacks a w
 import contextlib
 import io
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -140,13 +140,22 @@ def _working_cv_bridge() -> Callable[[Any], np.ndarray] | None:
 
 
 def ros_decoder() -> Decoder:
-    try:
+    """Padded rows and big-endian data stay with the PyPI libraries: ROS's own misread or fail on them."""
+    decoder = Decoder()
+    if bridge := _working_cv_bridge():
+
+        def image(message: Any) -> np.ndarray:
+            bits, _, _, channels = to_cvtype(message.encoding)
+            plain = message.step == message.width * channels * bits // 8 and not message.is_bigendian
+            return bridge(message) if plain else _portable_image(message)
+
+        decoder = replace(decoder, image=image)
+    with contextlib.suppress(ImportError):
         from sensor_msgs_py.point_cloud2 import read_points
-    except ImportError:
-        return Decoder(_working_cv_bridge() or _portable_image)
 
-    def points(message: Any) -> np.ndarray:
-        padded = message.row_step != message.width * message.point_step  # read_points ignores row_step
-        return _portable_points(message) if padded or message.is_bigendian else read_points(message)
+        def points(message: Any) -> np.ndarray:
+            plain = message.row_step == message.width * message.point_step and not message.is_bigendian
+            return read_points(message) if plain else _portable_points(message)
 
-    return Decoder(_working_cv_bridge() or _portable_image, points)
+        decoder = replace(decoder, points=points)
+    return decoder

@@ -28,6 +28,7 @@ _DENIALS = {
     "above": "not above",
     "under": "not under",
 }
+_SAID_AS_MANY = ("window", "curtain", "door", "cabinet", "wall cabinet", "shelf", "bookshelf")
 _VIVID = ("red", "blue", "green", "yellow", "purple", "pink", "orange")
 
 
@@ -41,7 +42,7 @@ class Speaker:
         kindred = (facts.kind[:, None] == facts.kind[None]).sum(axis=1)
         self.target_weights = facts.things * np.where(kindred > 1, 3 / np.sqrt(kindred), 0.45)
         self.proposals: dict[Proposal, float] = {
-            self.relation: 26, self.distance: 22, self.view: 9, self.between: 4, self.denial: 9, self.count: 3,
+            self.relation: 26, self.distance: 22, self.view: 12, self.between: 4, self.denial: 9, self.count: 3,
             own.color: 11, own.brightness: 4, own.size: 24, own.elevation: 14, own.outline: 12, own.place: 14,
             own.company: 3, own.order: 18, own.from_robot: 28 * (observation.robot is not None),
         }  # fmt: skip
@@ -203,6 +204,7 @@ class Speaker:
         anchor = self._anchor(index, subject, rivals, single=True, plain=rng.random() < 0.7)
         if (facts.seen_from[anchor.members] @ facts.seen_from[index] < 0.7).any():
             return None
+        anchor.plural = anchor.plural or rng.random() < (0.4 if facts.kind[index] in _SAID_AS_MANY else 0.08)
         if rng.random() < 0.07:
             clause = self.own.extreme(facts.forward[:, index], subject, rivals, 0.4, "view far", "view near")
         elif facts.kind[index] in ("door", "bed", "couch", "window", "toilet") and rng.random() < 0.35:

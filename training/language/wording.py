@@ -8,6 +8,7 @@ from refer_nodes.grounding.mentions import Role
 from refer_nodes.nn.text import plural
 from training.language.grammar import ORDINALS, expand, number_word, phrases
 from training.language.meaning import Clause, Mention
+from training.rooms.kinds import kinds_named
 
 _FORM_WEIGHTS = {"adj": 9, "pp": 6, "has": 1.8, "verb": 0.5, "bare": 3, "says": 1.0, "of": 0.8, "split": 0.5}
 _ARTICLES = ("the", "a", "an")
@@ -29,9 +30,10 @@ class Wording:
         self.rng, self.strange_words = rng, strange_words
         self.frames = phrases()["frames"]
         self._introduced: Mention | None = None
+        self._named: set[Mention] = set()
 
     def say(self, target: Mention) -> Words:
-        rng = self.rng
+        rng, self._named = self.rng, set()
         opening = self._introduction(target)
         if not opening and (backwards := self._target_last(target)):
             return self._roughened(backwards)
@@ -43,6 +45,7 @@ class Wording:
             [self._phrase, self._statement, self._sentences, self._fronted, self._among],
             [10, 3, 2 + 2 * len(parts), 0.8, 1.2],
         )[0]
+        self._named.discard(target)  # the parts may name it, but they are spoken after its first naming
         body = plan(target, parts)
         for view in views:
             pause = self._frame("then", target) if rng.random() < 0.3 else [Word(",")]
@@ -91,9 +94,14 @@ class Wording:
         return [Word("."), Word("the"), *self._noun(anchor), Word("is"), *parts[0][1]]
 
     def _noun(self, mention: Mention, many: bool = False) -> Words:
-        return [
-            Word(text, mention) for text in (plural(mention.noun) if many or mention.plural else mention.noun).split()
-        ]
+        words = (plural(mention.noun) if many or mention.plural else mention.noun).split()
+        if mention in self._named and kinds_named(words[-1]) and self.rng.random() < 0.4:
+            words = words[-1:]  # "a kitchen cabinet. The cabinet is ..."
+        elif self.rng.random() < 0.025:  # a compound that no label has
+            words = expand("$compound", self.rng) + words
+        if not many:
+            self._named.add(mention)
+        return [Word(text, mention) for text in words]
 
     def _frame(self, name: str, subject: Mention) -> Words:
         return self._fill(self.frames[name], subject, None)

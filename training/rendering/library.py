@@ -50,6 +50,6 @@ class MeshLibrary:
         """In the unit box."""
         models = [model for model in self.models(kind) if outline in (None, _outline_of(model))]
         shape = kind.shape or _STAND_INS.get(kind.name, "slab")
-        if models and (shape != "table" or rng.random() < 0.6):
+        if models and (not (kind.shape or shape == "table") or rng.random() < 0.6):
             return load_model(rng.choice(models))
         return own_shape(shape, outline, rng)

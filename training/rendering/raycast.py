@@ -25,6 +25,19 @@ class Rendering:
     instances: np.ndarray  # (H, W) index into the room's items, or -1
 
 
+@dataclass(frozen=True)
+class Hits:
+    """What each of a picture's rays met. A ray that met nothing has a depth of 0."""
+
+    shape: tuple[int, int]
+    rays: np.ndarray
+    depth: np.ndarray
+    points: np.ndarray
+    normals: np.ndarray  # towards the camera
+    faces: np.ndarray
+    items: np.ndarray
+
+
 def camera_with(width: int, height: int, horizontal_degrees: float) -> Camera:
     focal = width / 2 / math.tan(math.radians(horizontal_degrees) / 2)
     return Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
@@ -49,6 +62,7 @@ class RayCaster:
         meshes = [self._mesh(item, library) for item in room.items]
         self._mesh_of_all = Mesh.joined(meshes)
         self._item_of_face = np.repeat(np.arange(len(meshes)), [len(mesh.faces) for mesh in meshes])
+        self._normals = unit(self._mesh_of_all.face_vectors() * 1e6)
         self._scene = rtcore_scene.EmbreeScene()
         mesh_construction.TriangleMesh(
             self._scene, self._mesh_of_all.vertices.astype(np.float32), self._mesh_of_all.faces.astype(np.int32)
@@ -60,8 +74,7 @@ class RayCaster:
         self._noise = np.random.default_rng(rng.getrandbits(32))
         self._grain = self._noise.normal(0, 14, (len(meshes), 3))  # each item's faint stripes, as a wave vector
 
-    @staticmethod
-    def _mesh(item: Item, library: MeshLibrary) -> Mesh:
+    def _mesh(self, item: Item, library: MeshLibrary) -> Mesh:
         # Seeded by the paint, which the items of a matching set share.
         mesh = library.mesh(item.kind, item.outline, random.Random(str(item.paint)))
         return (mesh if item.kind.name in _KEEPS_ITS_COLORS else mesh.repainted(np.array(item.paint))).placed(item.box)
@@ -75,29 +88,29 @@ class RayCaster:
     def render(self, camera: Camera, map_from_camera: np.ndarray, stamp: float = 0.0, noise: float = 1.0) -> Rendering:
         origin, rays = map_from_camera[:3, 3], camera.rays().reshape(-1, 3) @ map_from_camera[:3, :3].T
         faces, depth = self._cast(origin, rays)
-        hit = faces >= 0
-        depth = np.where(hit, depth, 0)
-        points, items = origin + rays * depth[:, None], self._item_of_face[faces]
-        normals = unit(self._mesh_of_all.face_vectors(faces) * 1e6)
+        depth, normals = np.where(faces >= 0, depth, 0), self._normals[faces]
         normals *= -np.sign((normals * rays).sum(axis=1, keepdims=True))
-
-        shade = 0.42 + 0.08 * normals[:, 2] + 0.18 * np.abs((normals * unit(rays)).sum(axis=1))
-        for lamp in self._lamps:
-            blocker, along = self._cast(points + 0.01 * normals, lamp - points)
-            shade += 0.27 * ((blocker < 0) | (along > 1)) * (normals * unit(lamp - points)).sum(axis=1).clip(min=0)
-        shade *= 1 + 0.025 * np.sin((points * self._grain[items]).sum(axis=1))
-        color = self._mesh_of_all.colors[faces] * shade[:, None] * self._light * 1.1 * hit[:, None]
-        if noise:
-            color += self._noise.normal(0, 3 * noise, color.shape)
-            depth = depth + self._noise.normal(0, 0.001 * noise, len(depth)) * depth**2
-            depth[self._noise.random(len(depth)) < 0.03 * noise] = 0
-
         shape = (camera.height, camera.width)
+        hits = Hits(shape, rays, depth, origin + rays * depth[:, None], normals, faces, self._item_of_face[faces])
         frame = Frame(
-            color.clip(0, 255).astype(np.uint8).reshape(*shape, 3),
-            depth.reshape(shape).astype(np.float32),
+            self._color(hits, noise).clip(0, 255).astype(np.uint8).reshape(*shape, 3),
+            self._depth(hits, noise).reshape(shape).astype(np.float32),
             camera,
             map_from_camera,
             stamp,
         )
-        return Rendering(frame, np.where(hit, items, -1).reshape(shape))
+        return Rendering(frame, np.where(faces >= 0, hits.items, -1).reshape(shape))
+
+    def _color(self, hits: Hits, noise: float) -> np.ndarray:
+        points, normals = hits.points, hits.normals
+        shade = 0.42 + 0.08 * normals[:, 2] + 0.18 * np.abs((normals * unit(hits.rays)).sum(axis=1))
+        for lamp in self._lamps:
+            blocker, along = self._cast(points + 0.01 * normals, lamp - points)
+            shade += 0.27 * ((blocker < 0) | (along > 1)) * (normals * unit(lamp - points)).sum(axis=1).clip(min=0)
+        shade *= (1 + 0.025 * np.sin((points * self._grain[hits.items]).sum(axis=1))) * (hits.depth > 0)
+        color = self._mesh_of_all.colors[hits.faces] * shade[:, None] * self._light * 1.1
+        return color + self._noise.normal(0, 3 * noise, color.shape)
+
+    def _depth(self, hits: Hits, noise: float) -> np.ndarray:
+        depth = hits.depth + self._noise.normal(0, 0.001 * noise, len(hits.depth)) * hits.depth**2
+        return np.where(self._noise.random(len(depth)) < 0.03 * noise, 0, depth)

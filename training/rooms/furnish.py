@@ -111,6 +111,8 @@ class _Furnisher:
         if kind.name in ("plant", "object", "trash can", "box"):
             stretch *= 0.45 if carried and kind.name == "plant" else 1
             depth, height = depth * stretch, height * stretch
+        elif kind.name == "picture" and rng.random() < 0.2:  # a poster
+            height *= rng.uniform(1.3, 2.4)
         elif kind.name in ("picture", "window", "mirror", "cabinet", "bookshelf"):
             height *= rng.uniform(0.65, 1.3)
         item = painted(kind, Box((0, 0, 0), (width * stretch, depth, height)), rng)

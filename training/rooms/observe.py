@@ -67,7 +67,7 @@ def _reported(room: Room, coco: bool, rng: random.Random) -> list[Item]:
 
 def observe(room: Room, rng: random.Random, strange_words: Sequence[str] = ()) -> Observation:
     mapped = rng.random() < 0.35
-    coco = mapped and rng.random() < 0.5 and sum(item.kind.name in COCO_LABELS for item in room.items) > 10
+    coco = mapped and rng.random() < 0.25 and sum(item.kind.name in COCO_LABELS for item in room.items) > 10
     items = _reported(room, coco, rng)
     present = sorted({item.kind.name for item in items if not item.is_structure})
     names = {

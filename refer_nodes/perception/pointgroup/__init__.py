@@ -1,0 +1,1 @@
+"""PointGroup (Jiang et al., CVPR 2020): instances from a point cloud alone."""

@@ -1,0 +1,56 @@
+"""Segmenting a frame with trained weights."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from refer_nodes.nn.devices import resolve_device
+from refer_nodes.nn.weights import load_weights
+from refer_nodes.perception.priors import as_known_classes, classes
+from refer_nodes.perception.segmentation.grouping import average_linkage
+from refer_nodes.perception.segmentation.network import SegmenterConfig, SegmenterNetwork
+from refer_nodes.perception.segmentation.superpixels import superpixel_graph
+from refer_nodes.perception.surface import Surface
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """Classes are those of `priors.classes()`, in order. What their probabilities leave is "some other thing"."""
+
+    superpixels: np.ndarray  # (h, w)
+    probabilities: np.ndarray  # (V, classes)
+    groups: np.ndarray  # (V,)
+
+    def masks(self) -> list[np.ndarray]:
+        cells = self.groups[self.superpixels]
+        return [cells == group for group in range(self.groups.max() + 1)]
+
+    def belief_in(self, *names: str) -> np.ndarray:
+        """(h, w): the probability that each cell is of one of these classes."""
+        return self.probabilities[:, np.isin(list(classes()), names)].sum(axis=1)[self.superpixels]
+
+    def over(self, mask: np.ndarray) -> np.ndarray:
+        """(classes,): the mean probabilities in a mask."""
+        return np.bincount(self.superpixels[mask], minlength=len(self.groups)) @ self.probabilities / mask.sum()
+
+
+class Segmenter:
+    def __init__(self, weights: str | Path | None = None, device: str = "auto") -> None:
+        self._device = resolve_device(device)
+        header, state = load_weights(weights, "segmenter")
+        config = SegmenterConfig(**header["config"])
+        self._network = SegmenterNetwork(config)
+        self._network.load_state_dict(state)
+        self._network.to(self._device).eval()
+        self._as_known = as_known_classes(config.classes)
+        self.trained_on = self._as_known.any(axis=0)  # a (classes,) mask
+
+    @torch.inference_mode()
+    def __call__(self, surface: Surface, patches: torch.Tensor, floor: float | None) -> Segmentation:
+        superpixels, graph = superpixel_graph(surface, patches, floor)
+        logits, joins = self._network(graph.to(self._device))
+        ends = graph.ends.view(2, 2, -1)[:, 0].numpy()
+        groups = average_linkage(len(logits), ends, joins.clamp(-4, 4).cpu().numpy())
+        return Segmentation(superpixels, logits.softmax(dim=1).cpu().numpy() @ self._as_known, groups)
