@@ -71,7 +71,8 @@ def main() -> None:
     parser.add_argument("--random-words", action="store_true", help="on a host that cannot fetch the text encoder")
     args = parser.parse_args()
     vectors = RandomWords() if args.random_words else None
-    grounder, captioner = Grounder(device=args.device, vectors=vectors), Captioner(device=args.device, vectors=vectors)
+    grounder = Grounder(device=args.device, vectors=vectors)
+    captioner = Captioner(grounder, device=args.device)
     print(f"Device {resolve_device(args.device)}, {torch.get_num_threads()} threads\n")
     print("| Work | ms | Baseline, ms | Gain |\n|---|---|---|---|")
 

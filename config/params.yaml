@@ -5,9 +5,15 @@
     detector_size: 480
     min_score: 0.6
     max_range: 6.0
+    namer: google/siglip-base-patch16-224
+    extra_labels: ""
     # ignored_labels: [person, cat, dog]
+    cloud_views: true
+    segmenter_weights: ""
+    pointgroup_weights: ""
     classes_folder: ""
     maps_folder: ""
+    autosave_period: 30.0
 /**/grounder:
   ros__parameters:
     weights: ""

@@ -1,14 +1,20 @@
 """Starts the mapper, the captioner and the grounder. `--show-args` lists the arguments."""
 
+from functools import partial
 from pathlib import Path
 
 from ament_index_python.packages import get_package_share_directory
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
-from refer_nodes.ros.graph import ARGUMENTS, robot_graph
+from refer_nodes.ros.graph import ARGUMENTS, NodeSpec, robot_graph
+
+
+def shut_down_if_hopeless(node: NodeSpec, event: ProcessExited, context: LaunchContext) -> list[Shutdown]:
+    return [Shutdown(reason=f"the {node.executable} cannot start")] if node.ends_all(event.returncode) else []
 
 
 def nodes(context: LaunchContext) -> list[Node]:
@@ -25,7 +31,9 @@ def nodes(context: LaunchContext) -> list[Node]:
                 {name: ParameterValue(value, value_type=type(value)) for name, value in node.parameters.items()},
             ],
             output="screen",
-            on_exit=Shutdown() if node.essential else None,
+            respawn=node.respawn,
+            respawn_delay=1.0,
+            on_exit=partial(shut_down_if_hopeless, node),
         )
         for node in robot_graph(given, Path(get_package_share_directory("refer_nodes")))
     ]

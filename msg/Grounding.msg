@@ -9,5 +9,7 @@ std_msgs/Header header
 string text
 string status
 string error
+# If ambiguous: what to ask the person.
+string question
 # Best first, without their clouds: one if found, the rivals if ambiguous.
 Object[] matches

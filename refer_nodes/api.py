@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,7 +29,9 @@ from refer_nodes.scene import Scene, SceneObject
 from refer_nodes.sources.topics import CameraTopics
 
 if TYPE_CHECKING:
-    from refer_nodes.captioning.captioner import Caption, Captioner
+    from refer_nodes.captioning.caption import Caption
+    from refer_nodes.captioning.captioner import Captioner
+    from refer_nodes.captioning.paper.captioner import PaperCaptioner
     from refer_nodes.grounding.grounder import Grounder
     from refer_nodes.mapping.mapper import Mapper
 
@@ -59,9 +62,11 @@ class Refer:
 
     @cached_property
     def mapper(self) -> Mapper:
+        from refer_nodes.captioning.loading import own_detector
         from refer_nodes.mapping.mapper import Mapper
 
-        return Mapper(self._perception, self._device, self._options.map_frame)
+        config = self._perception or PerceptionConfig()
+        return Mapper(config, self._device, self._options.map_frame, own_detector(config.detector, self._device))
 
     @cached_property
     def grounder(self) -> Grounder:
@@ -70,10 +75,10 @@ class Refer:
         return Grounder(self._grounder_weights, self._device, self._glove)
 
     @cached_property
-    def captioner(self) -> Captioner:
-        from refer_nodes.captioning.captioner import Captioner
+    def captioner(self) -> Captioner | PaperCaptioner:
+        from refer_nodes.captioning.loading import load_captioner
 
-        return Captioner(self._captioner_weights, self._device)
+        return load_captioner(lambda: self.grounder, self._captioner_weights, self._device)
 
     def map(self, source: Input, on_keyframe: Callable[[Keyframe], None] | None = None) -> Scene:
         """`source` is the path of any input that `refer3d` takes, or Frames of your own."""
@@ -100,7 +105,16 @@ class Refer:
         return self.mapper.scene()
 
     def ground(self, source: Scene | Input, text: str) -> Answer:
-        return self.grounder.ground(source if isinstance(source, Scene) else self.map(source), text)
+        """An ambiguous answer comes with a question, made from the rivals' captions."""
+        from refer_nodes.captioning.caption import question_about
+
+        scene = source if isinstance(source, Scene) else self.map(source)
+        answer = self.grounder.ground(scene, text)
+        if answer.status != "ambiguous":
+            return answer
+        captions = self.captioner.caption(scene, [match.id for match in answer.matches])
+        phrases = {caption.object.id: caption.phrase for caption in captions}
+        return replace(answer, question=question_about(answer.matches, phrases))
 
     def caption(self, source: Scene | Input) -> list[Caption]:
         """A Scene is captioned from its map alone; frames also show the captioner each object."""

@@ -60,6 +60,7 @@ class Capture:
     map_from_sensor: np.ndarray | None
     decode: Callable[[], Frame | Scan]
     frame_id: str = "camera"
+    map_from_odom: np.ndarray | None = None  # the localiser's correction, if TF has one
 
     @staticmethod
     def of(seen: Frame | Scan) -> "Capture":
@@ -74,3 +75,7 @@ class Keyframe:
 
     frame: Frame
     regions: dict[ObjectId, Box2D]
+
+    @property
+    def areas(self) -> dict[ObjectId, float]:
+        return {key: (right - left) * (bottom - top) for key, (left, top, right, bottom) in self.regions.items()}

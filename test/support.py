@@ -10,7 +10,7 @@ import numpy as np
 
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.transforms import looking
-from refer_nodes.perception.detector import Detection
+from refer_nodes.perception.instances import Detection
 from refer_nodes.scene import Scene, SceneObject
 from training.rendering.library import MeshLibrary
 from training.rendering.raycast import RayCaster, camera_with
@@ -61,7 +61,7 @@ def write_object_list(scene, path):
 
 
 STAGED = {
-    "dining table": ("table", Box((0.0, 1.0, 0.375), (1.4, 0.8, 0.75), 0.4), BROWN),
+    "table": ("table", Box((0.0, 1.0, 0.375), (1.4, 0.8, 0.75), 0.4), BROWN),
     "bowl": ("candle", Box((0.1, 1.0, 0.83), (0.22, 0.22, 0.16)), RED),
     "refrigerator": ("dishwasher", Box((1.7, 2.1, 0.8), (0.7, 0.7, 1.6)), BLUE),
 }
@@ -70,16 +70,16 @@ STAGED = {
 class Stage:
     """A rendered room of plain shapes. Its `detections` are the true 2D boxes, to test what follows the detector."""
 
-    def __init__(self, labels=tuple(STAGED)):
-        room = empty_room((6.0, 5.0, 2.6), random.Random(0))
-        self._labels = dict(enumerate(labels, len(room.items)))
-        for label in labels:
-            kind, box, paint = STAGED[label]
+    def __init__(self, things=tuple(STAGED)):
+        """Each is a key of STAGED, or a label, kind, box and paint."""
+        room, self._labels = empty_room((6.0, 5.0, 2.6), random.Random(0)), {}
+        for label, kind, box, paint in ((one, *STAGED[one]) if one in STAGED else one for one in things):
+            self._labels[len(room.items)] = label
             room.items.append(Item(kinds()[kind], box, "", paint, "rectangular" if kind == "table" else None))
         self._caster = RayCaster(room, MeshLibrary(None), random.Random(0), np.ones(3))
 
-    def view(self, x=0.0, y=-1.5, stamp=0.0):
-        pose = looking((x, y, 1.5), math.atan2(1.3 - y, 0.5 - x), 0.3)
+    def view(self, x=0.0, y=-1.5, stamp=0.0, heading=None):
+        pose = looking((x, y, 1.5), math.atan2(1.3 - y, 0.5 - x) if heading is None else heading, 0.3)
         rendering = self._caster.render(camera_with(320, 240, 70), pose, stamp)
         detections = []
         for index, label in self._labels.items():

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from refer_nodes.captioning.paper.config import PRESETS as CAPTIONER_PRESETS
 from refer_nodes.errors import InputError
 from refer_nodes.grounding.config import PRESETS
 from refer_nodes.nn.weights import SHIPPED
@@ -43,6 +44,13 @@ def _captioner(args: argparse.Namespace) -> None:
     print(train_captioner(MeshLibrary(args.furniture), _schedule(args), args.rooms, args.out))
 
 
+def _paper_captioner(args: argparse.Namespace) -> None:
+    from training.captioner.paper import train_paper_captioner
+
+    library = MeshLibrary(args.furniture)
+    print(train_paper_captioner(CAPTIONER_PRESETS[args.preset], library, _schedule(args), args.rooms, args.out))
+
+
 def _segmenter(args: argparse.Namespace) -> None:
     from training.segmenter.train import train_segmenter
 
@@ -77,7 +85,13 @@ def _evaluate_grounder(args: argparse.Namespace) -> None:
 def _evaluate_captioner(args: argparse.Namespace) -> None:
     from training.captioner.evaluate import report
 
-    report(MeshLibrary(args.furniture, lambda model: model.held_out), args.weights, args.device, args.rooms)
+    report(
+        MeshLibrary(args.furniture, lambda model: model.held_out),
+        args.weights,
+        args.device,
+        args.rooms,
+        args.true_boxes,
+    )
 
 
 def _evaluate_perception(args: argparse.Namespace) -> None:
@@ -130,11 +144,14 @@ def _parser() -> argparse.ArgumentParser:
         "--thor-layouts", type=Path, help="folder of iTHOR layouts, to train on beside generated rooms"
     )
     grounder.add_argument("--start-from", type=Path, help="weights to continue from")
-    captioner = command("captioner", _captioner, "Render rooms, and train RGBD2Cap on them.", 1500)
-    captioner.add_argument("--rooms", type=int, default=150, help="rooms to render")
+    captioner = command("captioner", _captioner, "Render rooms, and train RGBD2Cap on them.", 2500)
+    captioner.add_argument("--rooms", type=int, default=200, help="rooms to render")
+    paper = command("paper-captioner", _paper_captioner, "Train RGBD2Cap as published, detector and all.", 800, 2e-3)
+    paper.add_argument("--preset", choices=CAPTIONER_PRESETS, default="paper-small", help="the sizes, or an ablation")
+    paper.add_argument("--rooms", type=int, default=150, help="rooms to render")
     segmenter = command("segmenter", _segmenter, "Render varied rooms, and train the RGB-D segmenter on them.", 4000)
     segmenter.add_argument("--rooms", type=int, default=600, help="rooms to render")
-    pointgroup = command("pointgroup", _pointgroup, "Scan generated rooms, and train PointGroup on them.", 4000)
+    pointgroup = command("pointgroup", _pointgroup, "Scan generated rooms, and train PointGroup on them.", 10000)
     pointgroup.add_argument("--rooms", type=int, default=300, help="rooms to scan")
     names = command("names", _names, "Encode the names in classes.yaml for the namer.")
     names.add_argument("--out", type=Path, default=SHIPPED / "names.safetensors", help="the file to write")
@@ -153,7 +170,8 @@ def _parser() -> argparse.ArgumentParser:
     reader = command(
         "evaluate-captioner", _evaluate_captioner, "Judge captions of rendered rooms with held-out furniture."
     )
-    reader.add_argument("--rooms", type=int, default=20, help="rooms to render")
+    reader.add_argument("--rooms", type=int, default=30, help="rooms to render, with two frames of each")
+    reader.add_argument("--true-boxes", action="store_true", help="caption the true objects, not those perceived")
     for sub in (grounder, judge):
         sub.add_argument("--glove", type=Path, help="GloVe text file, for the paper presets")
     for sub in (judge, reader):

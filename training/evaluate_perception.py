@@ -79,7 +79,9 @@ def report(library: MeshLibrary, device: str, rooms: int, source: str, seed: int
         rng = random.Random(f"perception {seed} {number}")
         room = furnished_room(rng, allowed=library.can_draw)
         views = list(_tour(room, library, rng))
-        pixels = np.max([np.bincount(one.instances.ravel() + 1, minlength=len(room.items) + 1) for one in views], axis=0)
+        pixels = np.max(
+            [np.bincount(one.instances.ravel() + 1, minlength=len(room.items) + 1) for one in views], axis=0
+        )
         things = [item for item in room.items if not item.is_structure]
         findable = [item for item in things if pixels[room.items.index(item) + 1] >= _FINDABLE_PIXELS]
         frames = [view.frame for view in views]

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,44 +12,36 @@ from scipy.spatial import KDTree
 
 from refer_nodes.captioning.backbone import FusionBackbone, view_features
 from refer_nodes.captioning.beam import beam_search
+from refer_nodes.captioning.caption import Caption
 from refer_nodes.captioning.config import CaptionerConfig
 from refer_nodes.captioning.inputs import Sighting, caption_input
 from refer_nodes.captioning.network import RGBD2Cap
+from refer_nodes.captioning.selection import Candidate, borne_out, select
+from refer_nodes.captioning.truths import Truths
 from refer_nodes.frame import Keyframe
-from refer_nodes.geometry.layout import Layout
-from refer_nodes.geometry.relations import spatial_relations
+from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.nn.devices import resolve_device
-from refer_nodes.nn.text import EncodedWords, WordVectors
+from refer_nodes.nn.text import EncodedWords
 from refer_nodes.nn.weights import load_weights
-from refer_nodes.scene import ObjectId, Scene, SceneObject
+from refer_nodes.scene import ObjectId, Scene
 
-_CHUNK = 200  # objects compared pairwise at once
+_CHUNK = 120  # objects compared pairwise at once
 _BETTER_VIEW = 1.3  # times larger in the image
-
-
-@dataclass(frozen=True)
-class Caption:
-    object: SceneObject
-    text: str
-    confidence: float  # the geometric mean of its words' probabilities
-
-    def to_json(self) -> dict[str, Any]:
-        return self.object.to_json() | {"caption": self.text}
 
 
 class Captioner:
     """Remembers each object's best view. An object that was never in a frame is captioned from the map alone."""
 
-    def __init__(
-        self, weights: str | Path | None = None, device: str = "auto", vectors: WordVectors | None = None
-    ) -> None:
-        self.device = resolve_device(device)
+    def __init__(self, grounder: Grounder, weights: str | Path | None = None, device: str = "auto") -> None:
+        """The grounder listens to each caption, to see that it leads back to its object."""
+        self.device, self._grounder = resolve_device(device), grounder
         header, state = load_weights(weights, "captioner")
         self.config = CaptionerConfig(**header["config"])
         self.network = RGBD2Cap(self.config)
         self.network.load_state_dict(state)
         self.network.to(self.device).eval()
-        self._vectors = vectors or EncodedWords(self.config.text_encoder)
+        shared = grounder.config.text_encoder == self.config.text_encoder
+        self._vectors = grounder.vectors if shared else EncodedWords(self.config.text_encoder)
         self._sightings: dict[ObjectId, Sighting] = {}
         self._areas: dict[ObjectId, float] = {}
 
@@ -59,10 +50,7 @@ class Captioner:
         return FusionBackbone.pretrained(self.config.backbone).to(self.device)
 
     def observe(self, keyframe: Keyframe) -> None:
-        areas = {
-            identity: (right - left) * (bottom - top)
-            for identity, (left, top, right, bottom) in keyframe.regions.items()
-        }
+        areas = keyframe.areas
         better = [identity for identity, area in areas.items() if area > _BETTER_VIEW * self._areas.get(identity, 0.0)]
         if better:
             whole, regions = view_features(
@@ -103,35 +91,18 @@ class Captioner:
                 del waiting[around[place]]
         return [captions[identity] for index in wanted if (identity := scene.objects[index].id) in captions]
 
-    @torch.inference_mode()
     def _caption(self, scene: Scene, subjects: list[int], sightings: Mapping[ObjectId, Sighting]) -> list[Caption]:
-        layout = Layout([item.box for item in scene.objects])
-        inputs, neighbours = caption_input(scene, layout, subjects, sightings, self._vectors, self.config)
-        beams = beam_search(self.network, self.network.encode(inputs.to(self.device)), self.config.beams)
-        relations, vocabulary = spatial_relations(layout), self.network.vocabulary
-        captions = []
-        for subject, around, beam in zip(subjects, neighbours, beams, strict=True):
-            candidates = []
-            for tokens, score in beam:
-                claims = vocabulary.claims(tokens)
-                borne_out = all(
-                    claim.relation and relations[claim.relation][subject, around[claim.neighbour]] for claim in claims
-                )
-                said = tokens
-                if not borne_out or len({claim.neighbour for claim in claims}) < len(claims):
-                    said = tokens[
-                        : tokens.index(vocabulary.first_pointer + claims[0].neighbour)
-                    ]  # the first sentence alone
-                if vocabulary.is_well_formed(said):
-                    candidates.append((len(vocabulary.claims(said)) > 0, math.exp(score / (len(tokens) + 1)), said))
-            if candidates:
-                _, confidence, said = max(candidates)
-                item = scene.objects[subject]
-                captions.append(
-                    Caption(
-                        item,
-                        vocabulary.text(said, item.label, [scene.objects[index].label for index in around]),
-                        confidence,
-                    )
-                )
-        return captions
+        truths, labels = Truths(scene), [item.label for item in scene.objects]
+        inputs, neighbours = caption_input(scene, truths, subjects, sightings, self._vectors, self.config)
+        with torch.inference_mode():
+            memory = self.network.encode(inputs.to(self.device))
+        beams = beam_search(self.network.decoder, memory, self.config.beams, self.config.max_tokens)
+        candidates = {
+            subject: [
+                Candidate(borne_out(said, subject, truths), math.exp(score / (len(tokens) + 1)), score)
+                for tokens, score in beam
+                if (said := self.network.vocabulary.read(tokens, labels, subject, around))
+            ]
+            for subject, around, beam in zip(subjects, neighbours.tolist(), beams, strict=True)
+        }
+        return select(scene, truths, candidates, self._grounder)

@@ -11,8 +11,9 @@ class CaptionerConfig:
     image_size: tuple[int, int] = (192, 256)  # height and width
     text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     word_dim: int = 384
-    neighbours: int = 8
+    neighbours: int = 7
+    landmarks: int = 4  # farther objects that tell this one from its namesakes
     dim: int = 128
     hidden: int = 192
-    max_tokens: int = 26
-    beams: int = 5
+    max_tokens: int = 32
+    beams: int = 8

@@ -1,5 +1,6 @@
 """A Scene as RGBD2Cap's input tensors: B objects, each with K neighbours."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 
@@ -7,11 +8,15 @@ import numpy as np
 import torch
 
 from refer_nodes.captioning.config import CaptionerConfig
-from refer_nodes.geometry.layout import Layout
+from refer_nodes.captioning.truths import RANKS, SUPERLATIVES, Truths
+from refer_nodes.captioning.vocabulary import STYLES
 from refer_nodes.geometry.room import RoomFrame
 from refer_nodes.nn import features
 from refer_nodes.nn.text import WordVectors, label_words, padded_vectors
 from refer_nodes.scene import ObjectId, Scene
+
+OWN_FEATURES = features.LOOK_FEATURES + 3 + len(SUPERLATIVES)
+TIE_FEATURES = features.PAIR_FEATURES + 11
 
 
 @dataclass(frozen=True)
@@ -29,8 +34,9 @@ class CaptionInput:
     scene: torch.Tensor  # (B, C)
     regions: torch.Tensor  # (B, 1 + K, C)
     labels: torch.Tensor  # (B, 1 + K, word_dim)
-    look: torch.Tensor  # (B, 1 + K, LOOK_FEATURES + 2): also whether it is the only one, and whether the object is
-    pairs: torch.Tensor  # (B, K, PAIR_FEATURES)
+    own: torch.Tensor  # (B, 1 + K, OWN_FEATURES): size and colour, and how it stands among its namesakes
+    ties: torch.Tensor  # (B, K, TIE_FEATURES): how the object stands towards each neighbour
+    styles: torch.Tensor  # (B,)
     present: torch.Tensor  # (B, K) mask
 
     def to(self, device: torch.device) -> "CaptionInput":
@@ -43,44 +49,58 @@ class CaptionInput:
         )
 
 
-def nearest_neighbours(scene: Scene, layout: Layout, count: int) -> np.ndarray:
-    """(N, count) indexes of each object's nearest others; -1 where there are too few. Large things seem nearer."""
+def _least(costs: np.ndarray, count: int) -> np.ndarray:
+    """(B, count) indexes of each row's least costs; -1 where too few are finite."""
+    costs = np.pad(costs, ((0, 0), (0, count)), constant_values=np.inf)
+    order = np.argsort(costs, axis=1, kind="stable")[:, :count]
+    return np.where(np.isfinite(np.take_along_axis(costs, order, axis=1)), order, -1)
+
+
+def _worth_naming(truths: Truths, subjects: Sequence[int], config: CaptionerConfig) -> np.ndarray:
+    """(B, K): each subject's nearest others, then the landmarks that it is the closest to, or the farthest from."""
+    layout = truths.layout
     remoteness = layout.clearance + 0.2 * layout.distance - 0.3 * np.minimum(layout.length, 1.5)[None]
-    remoteness[:, [item.is_structure for item in scene.objects]] = np.inf
+    remoteness[:, truths.landmark == 0] = np.inf
     np.fill_diagonal(remoteness, np.inf)
-    remoteness = np.pad(remoteness, ((0, 0), (0, count)), constant_values=np.inf)
-    order = np.argsort(remoteness, axis=1, kind="stable")[:, :count]
-    return np.where(np.isfinite(np.take_along_axis(remoteness, order, axis=1)), order, -1)
+    nearest = _least(remoteness[subjects], config.neighbours)
+    ranks = np.min([np.where(truths.relations[name], 2 * place, np.inf) for place, name in enumerate(RANKS)], axis=0)
+    costs = np.pad((ranks + 0.4 * remoteness - 2 * truths.landmark)[subjects], ((0, 0), (0, 1)), constant_values=np.inf)
+    np.put_along_axis(costs, nearest, np.inf, axis=1)
+    return np.hstack([nearest, _least(costs, config.landmarks)])
 
 
 def caption_input(
     scene: Scene,
-    layout: Layout,
+    truths: Truths,
     subjects: Sequence[int],
     sightings: Mapping[ObjectId, Sighting],
     vectors: WordVectors,
     config: CaptionerConfig,
 ) -> tuple[CaptionInput, np.ndarray]:
     """The input for the objects at `subjects`, and the (B, K) indexes of their neighbours."""
-    objects = scene.objects
+    objects, layout = scene.objects, truths.layout
     room = RoomFrame(layout, features.floor_height(objects))
-    neighbours = nearest_neighbours(scene, layout, config.neighbours)[subjects]
+    neighbours = _worth_naming(truths, subjects, config)
     group = np.column_stack([subjects, neighbours])
 
-    labels = np.array([item.label for item in objects])
-    alone = ((labels[:, None] == labels[None]).sum(axis=1) == 1)[group]
-    look = features.look_features(objects, layout, room.origin[2])[group]
-    look = np.concatenate([look, alone[..., None], (labels[group] == labels[group[:, :1]])[..., None]], axis=-1)
-    pairs = features.pair_features(layout, room.front, room.inward)[group[:, :1], neighbours]
-    words, mask = padded_vectors(vectors, [label_words(label) for label in labels])
+    standing = np.column_stack([truths.only, 2 * truths.landmark, *truths.superlatives.values()])
+    own = np.hstack([features.look_features(objects, layout, room.origin[2]), standing])[group]
+    own = np.dstack([own, truths.rivals[group, group[:, :1]]])
+    # Whether a namesake is next to the like of this neighbour too, so that naming it tells little.
+    beside = (layout.clearance < 0.45) @ truths.rivals.T.astype(float) > 0
+    shared = truths.rivals.astype(float) @ beside - beside > 0
+    ties = np.dstack([features.pair_features(layout, room.front, room.inward), *truths.relations.values(), shared])
+    words, mask = padded_vectors(vectors, [label_words(item.label) for item in objects])
     unseen = Sighting(*torch.zeros(2, config.feature_dim))
     seen = [sightings.get(item.id, unseen) for item in objects]
     inputs = CaptionInput(
         scene=torch.stack([seen[index].scene for index in subjects]).float(),
         regions=torch.stack([sighting.region for sighting in seen]).float()[group],
         labels=(words.sum(dim=1) / mask.sum(dim=1, keepdim=True))[group],
-        look=torch.from_numpy(look).float(),
-        pairs=torch.from_numpy(pairs).float(),
+        own=torch.from_numpy(own).float(),
+        ties=torch.from_numpy(ties[group[:, :1], neighbours]).float(),
+        # By its id, so that the wording varies between objects and not over time.
+        styles=torch.tensor([zlib.crc32(str(objects[index].id).encode()) % STYLES for index in subjects]),
         present=torch.from_numpy(neighbours >= 0),
     )
     return inputs, neighbours

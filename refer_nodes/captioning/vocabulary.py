@@ -9,18 +9,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from refer_nodes.captioning.config import CaptionerConfig
+from refer_nodes.captioning.truths import RANKS, SUPERLATIVES
 from refer_nodes.nn.text import label_words
 
 END, NAME, OTHER = "<end>", "<name>", "<other>"
-# The wordings of each relation in `geometry.relations`.
-RELATION_PHRASES = {
-    "on": ("on", "on top of"),
-    "carrying": ("there is",),
-    "above": ("above",),
-    "under": ("under",),
-    "next to": ("next to", "beside"),
-    "near": ("near",),
+STYLES = 3
+OPENINGS = ("this is", "this is", "here is")
+# Each meaning in each style. `*` stands for the other object.
+SENTENCES = {
+    "on": ("it is on *", "it is sitting on *", "it is on top of *"),
+    "carrying": ("there is * on it", "it has * on it", "there is * on top of it"),
+    "above": ("it is above *", "it is above *", "it is over *"),
+    "under": ("it is under *", "it is beneath *", "it is below *"),
+    "next to": ("it is next to *", "it is beside *", "it is right by *"),
+    "near": ("it is near *", "it is close to *", "it is near *"),
+    **{rank: (f"it is the one {rank} {'to' if 'closest' in rank else 'from'} *",) * STYLES for rank in RANKS},
+    **{name: (f"it is the {name} one",) * STYLES for name in SUPERLATIVES},
 }
+_MEANINGS = {wording: meaning for meaning, wordings in SENTENCES.items() for wording in wordings}
+_OPENING = re.compile(rf"(?:{'|'.join(OPENINGS)}) a (\w+ )?{NAME}")
+_CLAIM = re.compile(rf"(?:<(\d+)> (.*?)((?:a|another|the) (?:\w+ )?{OTHER}))?(.*)")
 
 
 def pointer(neighbour: int) -> str:
@@ -29,40 +37,64 @@ def pointer(neighbour: int) -> str:
 
 @dataclass(frozen=True)
 class Claim:
-    relation: str | None  # None if the sentence states none that is known
-    neighbour: int
+    meaning: str  # a key of SENTENCES
+    other: int | None  # index of the object that it names
+    wording: str
+    naming: str = ""  # "the beige couch"
+
+
+@dataclass(frozen=True)
+class Utterance:
+    opening: str
+    color: str
+    noun: str
+    claims: tuple[Claim, ...] = ()
+
+    @property
+    def text(self) -> str:
+        sentences = [self.opening.replace(NAME, self.noun), *(c.wording.replace("*", c.naming) for c in self.claims)]
+        return " ".join(_spelled(sentence[0].upper() + sentence[1:]) + "." for sentence in sentences)
+
+    @property
+    def phrase(self) -> str:
+        """The same as one noun phrase: "the red backpack on the beige couch"."""
+        before = [claim.meaning for claim in self.claims if claim.other is None]
+        after = [
+            f"with {claim.naming} on it"
+            if claim.meaning == "carrying"
+            else re.sub("^it is (the one )?", "", SENTENCES[claim.meaning][0]).replace("*", claim.naming)
+            for claim in self.claims
+            if claim.other is not None
+        ]
+        return _spelled(" ".join(["the", *before, self.color, self.noun, " and ".join(after)]))
+
+
+def _spelled(words: str) -> str:
+    return re.sub(r"\btv\b", "TV", re.sub(r"\ba (?=[aeiou])", "an ", " ".join(words.split())))
 
 
 class Vocabulary:
     def __init__(self, config: CaptionerConfig) -> None:
         self.first_pointer = 3 + len(config.words)
-        self.tokens = [END, NAME, OTHER, *config.words, *map(pointer, range(config.neighbours))]
+        self.tokens = [END, NAME, OTHER, *config.words, *map(pointer, range(config.neighbours + config.landmarks))]
         self.index = {token: index for index, token in enumerate(self.tokens)}
 
-    def claims(self, tokens: Sequence[int]) -> list[Claim]:
-        """One for each pointer, from the words up to the next."""
-        starts = [place for place, token in enumerate(tokens) if token >= self.first_pointer]
+    def read(
+        self, tokens: Sequence[int], labels: Sequence[str], subject: int, around: Sequence[int]
+    ) -> Utterance | None:
+        """What the tokens say, up to the first sentence that makes no sense. Pointers index `around`."""
+        first, *rest = " ".join(self.tokens[token] for token in tokens).removesuffix(" .").split(" . ")
+        if not (opening := _OPENING.fullmatch(first)):
+            return None
         claims = []
-        for start, end in zip(starts, [*starts[1:], len(tokens)], strict=False):
-            said = " ".join(["", *(self.tokens[token] for token in tokens[start:end]), ""])
-            stated = [
-                name for name, phrases in RELATION_PHRASES.items() if any(f" {phrase} " in said for phrase in phrases)
-            ]
-            # "There is a cup on it" holds "on" too; `carrying` comes later in the table and wins.
-            claims.append(Claim(stated[-1] if stated else None, tokens[start] - self.first_pointer))
-        return claims
-
-    def is_well_formed(self, tokens: Sequence[int]) -> bool:
-        shape = "".join("p" if token >= self.first_pointer else {1: "n", 2: "o"}.get(token, "") for token in tokens)
-        return re.fullmatch("n(po)*", shape) is not None
-
-    def text(self, tokens: Sequence[int], label: str, neighbour_labels: Sequence[str]) -> str:
-        words, other = [], ""
-        for token in tokens:
-            if token >= self.first_pointer:
-                other = neighbour_labels[token - self.first_pointer]
-            else:
-                word = self.tokens[token]
-                words += label_words(label) if word == NAME else label_words(other) if word == OTHER else [word]
-        text = re.sub(r"\ba (?=[aeiou])", "an ", " ".join(words)).replace(" .", ".")
-        return re.sub(r"(^|\. )(\w)", lambda start: start[1] + start[2].upper(), re.sub(r"\btv\b", "TV", text))
+        for sentence in rest:
+            parts = _CLAIM.fullmatch(sentence)
+            assert parts
+            place, before, naming, after = parts.groups()
+            wording = after if place is None else f"{before}*{after}"
+            if wording not in _MEANINGS:
+                break
+            other = None if place is None else int(around[int(place)])
+            naming = "" if other is None else naming.replace(OTHER, " ".join(label_words(labels[other])))
+            claims.append(Claim(_MEANINGS[wording], other, wording, naming))
+        return Utterance(first, opening[1] or "", " ".join(label_words(labels[subject])), tuple(claims))

@@ -16,7 +16,7 @@ QUESTIONS = (
     "where is the red seat?",
     "the bathtub",
 )
-_START_TIMEOUT = 1800.0  # the first run downloads 300 MB of models
+_START_TIMEOUT = 1800.0  # the first run downloads 1.2 GB of models
 _TIMEOUT = 30.0
 
 
@@ -27,7 +27,7 @@ def demo_command(args: argparse.Namespace) -> int:
     from refer_nodes.ros.processes import running
 
     print("This recording is rendered, from CC0 furniture models; no camera took it.", flush=True)
-    print("Starting the nodes. The first run downloads about 300 MB of pretrained models.", file=sys.stderr)
+    print("Starting the nodes. The first run downloads about 1.2 GB of pretrained models.", file=sys.stderr)
     stop_on_signals()
     namespace = f"demo_{os.getpid()}"  # apart from any robot's nodes on this machine
     with running({"bag": str(RECORDING), "namespace": namespace}) as graph, connect(namespace) as client:

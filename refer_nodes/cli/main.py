@@ -31,10 +31,13 @@ def _parser() -> argparse.ArgumentParser:
     models.add_argument("--classes-folder", default="", metavar="DIR", help="where taught classes are kept")
     reading = argparse.ArgumentParser(add_help=False, parents=[output, models])
     frames = reading.add_argument_group("mapping from frames")
-    frames.add_argument("--detector", metavar="NAME", help="a Hugging Face object detector or its folder")
+    frames.add_argument("--detector", metavar="NAME", help="a Hugging Face detector or segmenter, or its folder")
+    frames.add_argument("--extra-labels", default="", metavar="A,B", help="more classes to look for, by name")
     frames.add_argument("--map-frame", default="map", metavar="FRAME", help="a bag's fixed frame (default: map)")
     for topic in ("color", "depth", "camera-info", "points"):
-        frames.add_argument(f"--{topic}-topic", default="", metavar="TOPIC", help="if a bag has several")
+        frames.add_argument(
+            f"--{topic}-topic", default="", metavar="TOPIC", help="if a bag has several; commas join cameras"
+        )
     frames.add_argument(
         "--depth-scale", type=float, metavar="UNITS", help="of depth files, in a metre (default: 1000; TUM: 5000)"
     )
@@ -68,6 +71,10 @@ def _parser() -> argparse.ArgumentParser:
     teach = command("teach", "offline", "Add a class from a few pictures, each cropped to the object.", models)
     teach.add_argument("name", metavar="NAME")
     teach.add_argument("images", type=Path, nargs="+", metavar="IMAGE")
+    doctor = command("doctor", "doctor", "Check the install, the device and the camera; print the line to launch.")
+    doctor.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")
+    doctor.add_argument("--map-frame", default="map", metavar="FRAME", help="the fixed frame (default: map)")
+    doctor.add_argument("--timeout", type=float, default=5.0, metavar="SECONDS", help="to wait for frames (default: 5)")
     return parser
 
 

@@ -20,7 +20,7 @@ from refer_nodes.sources.topics import named_topics
 def _refer(args: argparse.Namespace, **weights: Path | None) -> Refer:
     if args.depth_scale is not None and not 0 < args.depth_scale < 1e9:
         raise InputError(f"--depth-scale is the depth units in a metre, such as 1000, not {args.depth_scale:g}")
-    perception = PerceptionConfig(classes_folder=args.classes_folder)
+    perception = PerceptionConfig(extra_labels=args.extra_labels, classes_folder=args.classes_folder)
     options = InputOptions(named_topics(lambda name, _: getattr(args, name), ""), args.map_frame, args.depth_scale)
     return Refer(
         args.device,
@@ -40,10 +40,7 @@ class _BestViews:
 
     def __call__(self, keyframe: Keyframe) -> None:
         if self._wanted:
-            areas = {
-                identity: (right - left) * (bottom - top)
-                for identity, (left, top, right, bottom) in keyframe.regions.items()
-            }
+            areas = keyframe.areas
             for identity, area in [*areas.items(), (None, sum(area**0.5 for area in areas.values()))]:
                 if area >= self.of.get(identity, (0.0,))[0]:
                     self.of[identity] = area, keyframe

@@ -1,12 +1,15 @@
 """TF: transforms between named frames over time. It serves bags and live topics alike, with no tf2."""
 
 import bisect
+import math
 
 import numpy as np
 
 from refer_nodes.geometry.transforms import interpolate
 
 _SAME_TIME = 1e-4  # seconds
+_RECENT = 0.5
+_CLOCK_JUMP = 2.0
 
 
 class TransformTree:
@@ -31,7 +34,7 @@ class TransformTree:
             return
         self._static.pop(child, None)
         stamps, transforms = self._timed.setdefault(child, ([], []))
-        if stamps and stamp < stamps[0] - 1.0:  # the clock went back, as when a bag loops
+        if stamps and stamp < stamps[-1] - _CLOCK_JUMP and math.isfinite(self._history):  # as when a bag loops
             stamps.clear()
             transforms.clear()
         place = bisect.bisect(stamps, stamp)
@@ -42,7 +45,32 @@ class TransformTree:
         del stamps[:stale], transforms[:stale]
 
     def connected(self, first: str, second: str) -> bool:
-        return self._ancestry(first)[-1] == self._ancestry(second)[-1]
+        return self.root(first) == self.root(second)
+
+    def root(self, frame: str) -> str:
+        return self._ancestry(frame)[-1]
+
+    def is_timed(self, frame: str) -> bool:
+        """Whether some transform above `frame` is not static."""
+        return any(child in self._timed for child in self._ancestry(frame))
+
+    def newest(self, frame: str) -> float:
+        """The latest time for which all transforms above `frame` are known."""
+        return min(
+            (self._timed[child][0][-1] for child in self._ancestry(frame) if child in self._timed), default=math.inf
+        )
+
+    def latest(self, target: str, source: str, stamp: float) -> np.ndarray | None:
+        """As `lookup`, but a little before `stamp` if TF has not come that far."""
+        return self.lookup(target, source, max(min(stamp, self.newest(source)), stamp - _RECENT))
+
+    def correction(self, map_frame: str, frame: str, stamp: float) -> np.ndarray | None:
+        """`map_from_odom` by REP 105: the link below the map, if another that moves lies between it and `frame`."""
+        chain = self._ancestry(frame)
+        below = chain[: chain.index(map_frame)] if map_frame in chain else []
+        if not any(child in self._timed for child in below[:-1]) or "odom" not in below[-1]:
+            return None
+        return self._link(below[-1], stamp)
 
     def moves(self, frame: str) -> bool:
         """Whether some transform above `frame` has changed over time, as odometry does."""

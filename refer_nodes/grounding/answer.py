@@ -14,10 +14,12 @@ class Answer:
     status: Status
     # Best first: one if found, the rivals if ambiguous. Each `score` is the probability of being the one meant.
     matches: tuple[SceneObject, ...] = ()
+    question: str = ""  # if ambiguous: what to ask the person
 
     @property
     def best(self) -> SceneObject | None:
         return self.matches[0] if self.matches else None
 
     def to_json(self) -> dict[str, Any]:
-        return {"text": self.text, "status": self.status, "matches": [match.to_json() for match in self.matches]}
+        record = {"text": self.text, "status": self.status, "matches": [match.to_json() for match in self.matches]}
+        return record | ({"question": self.question} if self.question else {})

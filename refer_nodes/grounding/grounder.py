@@ -24,6 +24,7 @@ ABSENT_AT = 0.5
 RIVAL_SHARE = 0.2  # of the best match's probability
 MAX_MATCHES = 8
 MAX_COMPARED = 400  # objects; every pair of them is measured
+_PAIRS_AT_ONCE = 200_000
 
 
 def word_vectors(config: GrounderConfig, glove: str | Path | None) -> WordVectors:
@@ -54,24 +55,38 @@ class Grounder:
         self._trained_words = header.get("words", "").split()
         self._encoded: tuple[Scene, EncodedScene] | None = None
 
-    @torch.inference_mode()
     def ground(self, scene: Scene, text: str, target_class: str | None = None) -> Answer:
         """`target_class` overrides a closed vocabulary's predicted class, as in the paper's starred row."""
-        words = query_words(text)
+        return self._ground(scene, [text], target_class)[0]
+
+    def ground_each(self, scene: Scene, texts: Sequence[str]) -> list[Answer]:
+        """Faster than one at a time."""
+        count = len(scene.objects)
+        size = 1 if count > MAX_COMPARED else max(1, min(64, _PAIRS_AT_ONCE // (count**2 + 1)))
+        return [
+            answer
+            for start in range(0, len(texts), size)
+            for answer in self._ground(scene, texts[start : start + size])
+        ]
+
+    @torch.inference_mode()
+    def _ground(self, scene: Scene, texts: Sequence[str], target_class: str | None = None) -> list[Answer]:
+        descriptions = [query_words(text) for text in texts]
         if not scene.objects:
-            return Answer(text, "not_found")
-        language = self._encode_language(words, scene)
+            return [Answer(text, "not_found") for text in texts]
+        language = self._encode_language(descriptions, scene)
         if target_class is not None:
             language = self._given_class(language, target_class)
         if len(scene.objects) > MAX_COMPARED:
             scene = self._relevant_part(scene, language)
-        probabilities = self.network(self._encode_scene(scene), language).logits[0].softmax(dim=0).cpu().numpy()
-        return _decide(text, scene, probabilities)
+        probabilities = self.network(self._encode_scene(scene), language).logits.softmax(dim=1).cpu().numpy()
+        return [_decide(text, scene, row) for text, row in zip(texts, probabilities, strict=True)]
 
-    def _encode_language(self, words: Sequence[str], scene: Scene) -> EncodedLanguage:
+    def _encode_language(self, descriptions: Sequence[list[str]], scene: Scene) -> EncodedLanguage:
         labelled = [word for label in {item.label for item in scene.objects} for word in label_words(label)]
         expected = dict.fromkeys([*sorted(labelled), *self._trained_words])
-        vectors, mask = padded_vectors(self.vectors, [corrected(list(words), expected, self.vectors.knows)])
+        mended = [corrected(words, expected, self.vectors.knows) for words in descriptions]
+        vectors, mask = padded_vectors(self.vectors, mended)
         return self.network.encode_language(vectors.to(self.device), mask.to(self.device))
 
     def _given_class(self, language: EncodedLanguage, name: str) -> EncodedLanguage:

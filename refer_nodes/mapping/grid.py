@@ -1,8 +1,11 @@
 """Points gathered over many frames, one for each voxel."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.transforms import apply
 from refer_nodes.geometry.voxels import voxel_keys, voxel_means
 
 _MEMORY = 20.0  # sightings; a voxel's past weighs no more than this, so the map can follow a change
@@ -46,6 +49,11 @@ class VoxelCloud:
         self._means[rows] += (values[:, :6] - self._means[rows]) * (values[:, 6] / total)[:, None]
         fading = np.minimum(1.0, _MEMORY / total)
         self.hits[rows], self.misses[rows] = total * fading, (self.misses[rows] + values[:, 7]) * fading
+
+    def move(self, transform: np.ndarray) -> None:
+        moved, hits, misses = replace(self.cloud(), points=apply(transform, self.points)), self.hits, self.misses
+        self.keep(np.zeros(len(self), bool))
+        self.add(moved, hits, misses)
 
     def hits_at(self, points: np.ndarray) -> np.ndarray:
         if not len(self):

@@ -5,21 +5,25 @@ import math
 from refer_nodes.frame import Capture
 from refer_nodes.geometry.transforms import separation
 
-_MIN_INTERVAL = 0.5  # seconds
+_MIN_INTERVAL = 0.9  # seconds
 _IDLE_INTERVAL = 3.0  # a still camera keeps looking, to notice changes
 _NEW_DISTANCE = 0.25
 _NEW_ANGLE = math.radians(10)
+_MOST_CAMERAS = 64
 
 
 class KeyframeGate:
     def __init__(self) -> None:
-        self._last: Capture | None = None
+        self._last: dict[str, Capture] = {}
 
     def admits(self, capture: Capture) -> bool:
-        """Whether the capture is far enough from the last one admitted, in time or in pose."""
-        if self._last is not None and not self._is_new(capture, self._last):
+        """Whether the capture is far enough from its camera's last admitted one, in time or in pose."""
+        last = self._last.get(capture.frame_id)
+        if last is not None and not self._is_new(capture, last):
             return False
-        self._last = capture
+        if len(self._last) > _MOST_CAMERAS:
+            self._last.clear()
+        self._last[capture.frame_id] = capture
         return True
 
     @staticmethod

@@ -6,16 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture, Frame, Keyframe, Scan
-from refer_nodes.geometry.transforms import heading_of
+from refer_nodes.geometry.transforms import heading_of, separation
 from refer_nodes.mapping.object_map import ObjectMap
 from refer_nodes.perception.cloud_views import CloudViews
 from refer_nodes.perception.config import PerceptionConfig
+from refer_nodes.perception.instances import Detect
 from refer_nodes.perception.perceiver import Perceiver
 from refer_nodes.perception.planes import floor_of_cloud, level_pose
 from refer_nodes.scene import Pose2D, Scene
 
 LEVEL_FRAME = "refer_level"  # of a map made with no pose: on the floor below the camera, x ahead
+# Metres and radians. A smaller change is the localiser's noise; a larger one than the second is no drift.
+_JUMP, _RELOCALISATION = (0.15, 0.07), (0.8, 0.3)
 
 _log = logging.getLogger(__name__)
 
@@ -28,29 +32,58 @@ def _same_view(first: Frame, second: Frame) -> bool:
 
 
 class Mapper:
-    def __init__(self, config: PerceptionConfig | None = None, device: str = "auto", map_frame: str = "map") -> None:
+    def __init__(
+        self,
+        config: PerceptionConfig | None = None,
+        device: str = "auto",
+        map_frame: str = "map",
+        only: Detect | None = None,
+    ) -> None:
         self._config = config or PerceptionConfig()
-        self.perceiver = Perceiver(self._config, device)
+        self.perceiver = Perceiver(self._config, device, only)
         self._map_frame = map_frame
         self.reset()
 
     def reset(self, saved: Scene | None = None) -> None:
         """Starts again, from a saved scene if one is given."""
         self._map = ObjectMap(saved, self._map_frame)
+        self._map_from_odom: np.ndarray | None = None
         self._unposed: tuple[ObjectMap, Frame | None] | None = None  # apart, so that losing TF loses no map
 
     def scene(self) -> Scene:
         return (self._unposed[0] if self._unposed else self._map).scene()
 
+    def lasting_scene(self) -> Scene:
+        """The map in the map frame, even while frames have no pose."""
+        return self._map.scene()
+
     def add(self, capture: Capture, on_keyframe: Callable[[Keyframe], None] = lambda _: None) -> None:
         """A frame is one keyframe. A scan is as many as the views rendered of it, which may be none."""
         seen = capture.decode()
+        self._follow_localiser(capture)
+        if isinstance(seen, Frame) and (
+            min(seen.depth.shape) < 16 or max(seen.depth.shape) > 8 * min(seen.depth.shape)
+        ):
+            raise InputError(
+                f"an image of {seen.camera.width}×{seen.camera.height} is too small, or too narrow, to see in"
+            )
         if isinstance(seen, Scan):
             self._add_scan(seen, capture, on_keyframe)
         elif seen.map_from_camera is None:
             on_keyframe(self._add_frame(*self._level(seen)))
         else:
             on_keyframe(self._add_frame(self._posed(), seen.upright()))
+
+    def _follow_localiser(self, capture: Capture) -> None:
+        """When `map` to `odom` jumps, what was mapped before must jump with it, or it would be mapped again."""
+        if capture.map_from_odom is None or capture.map_from_sensor is None:
+            return
+        before, self._map_from_odom = self._map_from_odom, capture.map_from_odom
+        if before is not None:
+            jump = capture.map_from_odom @ np.linalg.inv(before)
+            distance, angle = separation(capture.map_from_sensor, np.linalg.inv(jump) @ capture.map_from_sensor)
+            if distance > _JUMP[0] or angle > _JUMP[1]:
+                self._map.correct(jump, drifted=distance < _RELOCALISATION[0] and angle < _RELOCALISATION[1])
 
     def _posed(self) -> ObjectMap:
         if self._map.frame_id == LEVEL_FRAME:

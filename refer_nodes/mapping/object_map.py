@@ -6,7 +6,7 @@ import numpy as np
 
 from refer_nodes.frame import Box2D, Scan
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.geometry.transforms import heading_of
+from refer_nodes.geometry.transforms import heading_of, interpolate
 from refer_nodes.mapping.association import affinity, is_part, same_object, within_reach
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.structure import Structure
@@ -37,6 +37,7 @@ class ObjectMap:
             self._context.add(saved.cloud)
         self._next_id = 1 + max((int(item.id) for item in saved.objects if str(item.id).isdecimal()), default=0)
         self._scene: Scene | None = saved
+        self._resumed, self._views, self._corrected_at = bool(saved.objects), 0, 0
 
     def add(self, view: View) -> dict[ObjectId, Box2D]:
         """Takes a view in, and returns where the map's objects were detected in it."""
@@ -66,7 +67,7 @@ class ObjectMap:
         self, instances: list[Instance], sight: Sight | ScanSight, seen: Cloud, covered: np.ndarray
     ) -> dict[Track, list[Instance]]:
         """`covered` are points whose bounds hold all that was looked at."""
-        self._scene = None
+        self._scene, self._views = None, self._views + 1
         self._context.misses += 2 * sight.of(self._context.points).vacant
         self._context.keep(self._context.misses <= self._context.hits)
         bounds = np.stack([covered.min(axis=0), covered.max(axis=0)])
@@ -78,6 +79,7 @@ class ObjectMap:
                 self._contradict(track, visibility)
         for track, found in readings.items():
             track.see(found, visible.get(track))
+            track.last_view = self._views
         for track in readings:
             kin = (other for other in readings if other is not track and priors.akin(other.label, track.label))
             track.apart_from.update(other.id for other in kin)
@@ -85,6 +87,21 @@ class ObjectMap:
         self._context.add(seen)
         self._tracks = [track for track in self._tracks if not track.misses or track.belief > _FORGOTTEN_AT]
         return readings
+
+    def correct(self, jump: np.ndarray, drifted: bool) -> None:
+        """Follows a jump of the localiser. What was loaded, and not seen since, lies where it should already.
+
+        A `drifted` error, as a loop closure mends, grew since the last jump: the later an object was seen, the more
+        it moves. Otherwise the robot was lost from the start, and everything moves alike.
+        """
+        for track in self._tracks:
+            since = (track.last_view - self._corrected_at) / max(self._views - self._corrected_at, 1)
+            if not track.as_loaded and (share := since if drifted else 1.0) > 0:
+                track.move(interpolate(np.eye(4), jump, share))
+        if not drifted and not self._resumed:
+            self._context.move(jump)
+            self.structure.move(jump)
+        self._corrected_at, self._scene = self._views, None
 
     def scene(self) -> Scene:
         if self._scene is None:

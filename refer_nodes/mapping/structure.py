@@ -6,6 +6,7 @@ import numpy as np
 
 from refer_nodes.geometry.boxes import Box, fit_box, vector3, yaw_rotation
 from refer_nodes.geometry.layout import Layout
+from refer_nodes.geometry.transforms import heading_of
 from refer_nodes.scene import SceneObject
 
 _SAME_FLOOR = 0.15
@@ -58,6 +59,10 @@ class Structure:
                     wall, place = joined, index
                     del self._stretches[index]
             self._stretches.insert(place, wall)
+
+    def move(self, transform: np.ndarray) -> None:
+        self._stretches = [wall.moved(heading_of(transform[:3, 0]), transform[:3, 3]) for wall in self._stretches]
+        self._floors.extend([self._floors.popleft() + transform[2, 3] for _ in range(len(self._floors))])
 
     def objects(self, points: np.ndarray) -> list[SceneObject]:
         """`points` are all that the map has seen."""

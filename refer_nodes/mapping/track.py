@@ -36,6 +36,7 @@ class Track:
         self.hits = self.misses = 0.0
         self.apart_from: Counter[ObjectId] = Counter()  # views in which each other track was detected beside this one
         self.as_loaded = False  # no view has spoken of it since
+        self.last_view = 0
         self._summary: SceneObject | None = None
 
     @staticmethod
@@ -124,12 +125,18 @@ class Track:
         if self._summary is not None:
             self._summary = replace(self._summary, score=self.belief)
 
+    def move(self, transform: np.ndarray) -> None:
+        if len(self.voxels):  # an object from a list has no points, and stays as listed
+            self.voxels.move(transform)
+            self._changed()
+
     def absorb(self, other: "Track") -> None:
         self.voxels.add(other.voxels.cloud(), other.voxels.hits, other.voxels.misses)
         self.votes = {
             label: self.votes.get(label, 0.0) + other.votes.get(label, 0.0) for label in self.votes | other.votes
         }
         self.apart_from += other.apart_from
+        self.last_view = max(self.last_view, other.last_view)
         self.misses = min(self.misses, other.misses)
         self._count(other.hits, 0.0)
         self._changed()
@@ -144,5 +151,7 @@ class Track:
         if self.as_loaded:
             return self._summary
         # Only the whole object shows whether it is too small, or too high up, for its likeliest label.
-        label = next((name for name in self._ranked_labels() if priors.could_be_whole(name, self.box, floor)), self.label)
+        label = next(
+            (name for name in self._ranked_labels() if priors.could_be_whole(name, self.box, floor)), self.label
+        )
         return replace(self._summary, label=label, box=priors.completed(label, self._summary.box, floor))

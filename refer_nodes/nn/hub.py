@@ -8,17 +8,21 @@ from refer_nodes.errors import InputError
 _FILES = ["*.json", "*.txt", "model*.safetensors"]  # never pickles, which can run code
 
 
+def cached_folder(name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = [try_to_load_from_cache(name, file) for file in ("config.json", "model.safetensors")]
+    return Path(str(cached[0])).parent if all(isinstance(path, str) for path in cached) else None
+
+
 def model_folder(name: str) -> Path:
     """A cached copy is used without asking the hub, so that a robot starts with no network."""
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import snapshot_download
 
     if (folder := Path(name).expanduser()).is_dir():
         return folder
     try:
-        cached = [try_to_load_from_cache(name, file) for file in ("config.json", "model.safetensors")]
-        if all(isinstance(path, str) for path in cached):
-            return Path(str(cached[0])).parent
-        return Path(snapshot_download(name, allow_patterns=_FILES))
+        return cached_folder(name) or Path(snapshot_download(name, allow_patterns=_FILES))
     except (OSError, ValueError) as error:
         reason = str(error).strip().splitlines()[0]
         raise InputError(f"model {name!r} is no folder, and cannot be fetched from Hugging Face: {reason}") from error

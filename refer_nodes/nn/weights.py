@@ -24,6 +24,15 @@ def save_weights(
     write_atomically(path, save(state, header))
 
 
+def model_in(path: str | Path) -> str | None:
+    """Which model a file holds; None if it is no weight file."""
+    try:
+        with safe_open(Path(path).expanduser(), "pt") as file:
+            return (file.metadata() or {}).get("model")
+    except (OSError, SafetensorError):
+        return None
+
+
 def load_weights(path: str | Path | None, model: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
     """The header, with the configuration's fields under "config", and the state. No path means the shipped file."""
     path = Path(path).expanduser() if path else SHIPPED / f"{model}.safetensors"

@@ -12,7 +12,8 @@ NOT_FURNITURE = (
 @dataclass(frozen=True)
 class PerceptionConfig:
     detector: str = field(
-        default="facebook/detr-resnet-50", metadata={"help": "Hugging Face detector or segmenter: a name or a folder"}
+        default="facebook/detr-resnet-50",
+        metadata={"help": "A Hugging Face detector or segmenter, by name or folder; or a paper RGBD2Cap checkpoint"},
     )
     detector_size: int = field(
         default=480, metadata={"help": "Shorter side of the detector's input, in pixels", "range": (128, 2048)}
@@ -29,7 +30,8 @@ class PerceptionConfig:
     )
     segmenter_weights: str = field(default="", metadata={"help": "RGB-D segmenter weights; empty for the shipped ones"})
     cloud_views: bool = field(
-        default=True, metadata={"help": "Look at a coloured cloud through rendered views; if false, PointGroup reads it"}
+        default=True,
+        metadata={"help": "Look at a coloured cloud through rendered views; if false, PointGroup reads it"},
     )
     pointgroup_weights: str = field(default="", metadata={"help": "PointGroup weights; empty for the shipped ones"})
     max_range: float = field(

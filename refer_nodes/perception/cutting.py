@@ -136,7 +136,11 @@ def cut_out(
     # Small things first: the backpack takes its points before the couch beneath it.
     for detection, box in sorted(zip(detections, boxes, strict=True), key=lambda pair: pair[0].area):
         on_floor = box & surface.valid & (surface.points[..., 2] < floor_height + 0.1)
-        if detection in tops and tops[detection].sum() < 0.1 * on_floor.sum() and eye - floor_height > planes.OVER_TABLES:
+        if (
+            detection in tops
+            and tops[detection].sum() < 0.1 * on_floor.sum()
+            and eye - floor_height > planes.OVER_TABLES
+        ):
             continue  # a wooden floor, taken for a table
         around, central, usable = surface.cells(detection.box, _SURROUNDINGS), _central(box), free
         known = priors.prior(detection.label)
@@ -145,10 +149,7 @@ def cut_out(
         beneath = nothing if detection in tops else table_tops | _supports(surface, patches, box, around)
         for background in (beneath, on_walls):
             # A flat thing, such as a screen on a wall or a book on a table, is all there is in its box.
-            if (
-                known.family in _BULKY
-                or (central * (usable & ~background)).sum() > 0.25 * (central * usable).sum()
-            ):
+            if known.family in _BULKY or (central * (usable & ~background)).sum() > 0.25 * (central * usable).sum():
                 usable = usable & ~background
         own = _own_cells(surface, usable, box, around)
         cloud = surface.cloud(own) if _spans(own, box) else None

@@ -1,11 +1,11 @@
 """What perception hands to the map."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from refer_nodes.frame import Box2D
+from refer_nodes.frame import Box2D, Frame
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.perception.surface import Surface
@@ -27,6 +27,9 @@ class Detection:
     def shared_area(self, other: "Detection") -> float:
         (left, top), (right, bottom) = map(max, self.box[:2], other.box[:2]), map(min, self.box[2:], other.box[2:])
         return max(0.0, right - left) * max(0.0, bottom - top)
+
+
+Detect = Callable[[Frame], list[Detection]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -102,7 +102,9 @@ class Labeller:
             return None
         shares = self._shares(logits, cloud, floor)
         unconstrained = self.classes[int(logits.argmax())].name
-        if not priors.akin(unconstrained, next(iter(shares))) and priors.too_large(unconstrained, fit_box(cloud.points)):
+        if not priors.akin(unconstrained, next(iter(shares))) and priors.too_large(
+            unconstrained, fit_box(cloud.points)
+        ):
             thingness *= 0.7  # likelier two things run together than one of the next best class
         label = next(iter(shares))
         score = thingness * sum(share for name, share in shares.items() if priors.akin(name, label))

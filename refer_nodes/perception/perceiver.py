@@ -1,8 +1,12 @@
 """A frame through the detector, the segmenter and the namer, into a View."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
 
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Frame
@@ -13,8 +17,9 @@ from refer_nodes.perception import planes, priors
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.cutting import cut_out
 from refer_nodes.perception.detector import Detector
-from refer_nodes.perception.instances import View
+from refer_nodes.perception.instances import Detect, View
 from refer_nodes.perception.labelling import Labeller
+from refer_nodes.perception.lighting import light_gains, relit
 from refer_nodes.perception.namer import Namer
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
 from refer_nodes.perception.segmentation.segmenter import Segmenter
@@ -26,15 +31,21 @@ _log = logging.getLogger(__name__)
 
 
 class Perceiver:
-    def __init__(self, config: PerceptionConfig, device: str = "auto") -> None:
-        self._config, self._device = config, device
+    def __init__(self, config: PerceptionConfig, device: str = "auto", only: Detect | None = None) -> None:
+        """A detector given as `only` works alone, and no other model is loaded for frames."""
+        self._config, self._device, self._only = config, device, only
+        self._ignored = frozenset(priors.prior(label).name for label in config.ignored_labels)
+        if only is None:
+            self._load_models(config, device)
+
+    def _load_models(self, config: PerceptionConfig, device: str) -> None:
         extra = (priors.prior(" ".join(label.lower().split())) for label in config.extra_labels.split(","))
         classes = list(dict.fromkeys([*priors.classes().values(), *(known for known in extra if known.name)]))
-        self._encoder = PatchEncoder(device)
         self._detector = Detector(config, [known.name for known in classes if known.family != "structure"], device)
         self._segmenter = Segmenter(config.segmenter_weights, device)
         self._labeller = Labeller(classes, self._segmenter.trained_on)
-        self.taught = TaughtClasses(self._encoder, config.classes_folder)
+        self._encoder = PatchEncoder(device)
+        self._taught = TaughtClasses(self._encoder, config.classes_folder)
         self._namer = None
         try:
             self._namer = Namer(config.namer, classes, device) if config.namer else None
@@ -43,6 +54,11 @@ class Perceiver:
                 raise
             # It is by far the largest download, and a robot that lacks it can still map.
             _log.warning("Going on without the namer, so more labels will be wrong: %s", error)
+
+    def teach(self, name: str, examples: Sequence[np.ndarray]) -> Path:
+        if self._only:
+            raise InputError("a paper checkpoint detects alone, and takes no taught classes")
+        return self._taught.teach(name, examples)
 
     @cached_property
     def segment_cloud(self) -> CloudSegmenter:
@@ -54,14 +70,18 @@ class Perceiver:
         surface = surface_of(frame, frame.map_from_camera, self._config.max_range)
         if not frame.has_color:
             return self._from_depth(surface, floor)
+        if self._only:
+            sure = [found for found in self._only(frame) if found.score >= self._config.min_score]
+            return cut_out(surface, sure, self._ignored, floor, walls)
         patches = self._encoder(frame.color, PATCHES)[1]
         segmentation = self._segmenter(surface, patches, planes.sure_floor(surface) if floor is None else floor)
-        detections = self.taught.revise(frame.color, patches, self._detector(frame.color))
-        ignored = frozenset(priors.prior(label).name for label in self._config.ignored_labels)
-        view = cut_out(surface, detections, ignored, floor, walls, segmentation)
+        gains = light_gains(surface.colors, segmentation.belief_in("wall", "ceiling") > 0.7)
+        surface = replace(surface, colors=relit(surface.colors, gains))
+        detections = self._taught.revise(frame.color, patches, self._detector(frame.color))
+        view = cut_out(surface, detections, self._ignored, floor, walls, segmentation)
         name = partial(self._namer.name, self._namer.look(frame.color)) if self._namer else None
         instances = self._labeller(view, segmentation, name, view.floor if floor is None else floor)
-        return replace(view, instances=[found for found in instances if found.detection.label not in ignored])
+        return replace(view, instances=[found for found in instances if found.detection.label not in self._ignored])
 
     def _from_depth(self, surface: Surface, known_floor: float | None) -> View:
         floor, points = planes.lowest_level(surface, surface.valid), surface.points[surface.valid]

@@ -59,7 +59,9 @@ class Surface:
 
     def box_of(self, mask: np.ndarray) -> Box2D:
         rows, columns = np.nonzero(mask)
-        left, top, right, bottom = self.stride * np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1])
+        left, top, right, bottom = self.stride * np.array(
+            [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1]
+        )
         return float(left), float(top), float(right), float(bottom)
 
     def sampled(self, image: np.ndarray) -> np.ndarray:

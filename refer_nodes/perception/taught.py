@@ -98,7 +98,9 @@ class TaughtClasses:
                     (taught.wholes @ self._encode(color[int(top) : int(bottom), int(left) : int(right)])[0]).max()
                 )
                 if match > _WHOLE_MATCH:
-                    detections.append(Detection(taught.name, min(1.0, match + 0.25), (left, top, right, bottom), taught=True))
+                    detections.append(
+                        Detection(taught.name, min(1.0, match + 0.25), (left, top, right, bottom), taught=True)
+                    )
         return detections
 
     def _encode(self, color: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:

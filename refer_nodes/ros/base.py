@@ -1,6 +1,7 @@
-"""What the three nodes share: parameters and quality of service."""
+"""What the nodes share: lifecycle, parameters and quality of service."""
 
 import contextlib
+import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import fields
 from typing import Any, TypeVar
@@ -8,11 +9,12 @@ from typing import Any, TypeVar
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
-from rclpy.node import Node
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 
 from refer_nodes.errors import InputError
+from refer_nodes.ros.diagnostics import Diagnostics
 
 Config = TypeVar("Config")
 
@@ -22,27 +24,91 @@ def latched(depth: int = 1) -> QoSProfile:
     return QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
-class ReferNode(Node):
+class ReferNode(LifecycleNode):
+    """Configuring runs `load`. Activating runs `connect`, and deactivating destroys whatever that created."""
+
     def __init__(self, name: str) -> None:
         # A launch file or `-r __ns:=` replaces this namespace.
         super().__init__(name, namespace="refer")
-        self.steady_clock = Clock(
-            clock_type=ClockType.STEADY_TIME
-        )  # for chores that go on while simulated time stands still
+        # For chores that go on while simulated time stands still.
+        self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._failure: Exception | None = None
+        self._permanent = self._entities()
+
+    def load(self) -> None:
+        """Reads parameters, and loads the models."""
+
+    def connect(self) -> None:
+        """Creates topics, services and timers."""
+
+    def disconnect(self) -> None:
+        """Stops whatever else `connect` started. It may be called when nothing was."""
+
+    def start(self) -> None:
+        if self.parameter(
+            "autostart", True, "Configure and activate at once; false leaves that to a lifecycle manager"
+        ):
+            for transition in (self.trigger_configure, self.trigger_activate):
+                transition()
+                if self._failure:
+                    raise self._failure
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        return self._attempt(self.load)
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.diagnostics = Diagnostics(self)
+        outcome = self._attempt(self.connect)
+        if self._failure:
+            self.on_deactivate(state)
+        return outcome
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.disconnect()
+        for entity, destroy in self._entities().items():
+            if entity not in self._permanent:
+                destroy(entity)
+        return TransitionCallbackReturn.SUCCESS
+
+    on_shutdown = on_deactivate
+
+    def destroy_node(self) -> None:
+        self.disconnect()
+        super().destroy_node()
+
+    def _attempt(self, step: Callable[[], None]) -> TransitionCallbackReturn:
+        """rclpy swallows what a transition raises."""
+        self._failure = None
+        try:
+            step()
+        except Exception as error:
+            self._failure = error
+            if not self.get_parameter("autostart").value:
+                self.get_logger().error(_explained(error))
+            return TransitionCallbackReturn.FAILURE
+        return TransitionCallbackReturn.SUCCESS
+
+    def _entities(self) -> dict[Any, Callable[[Any], Any]]:
+        return {
+            **dict.fromkeys(self.timers, self.destroy_timer),
+            **dict.fromkeys(self.subscriptions, self.destroy_subscription),
+            **dict.fromkeys(self.services, self.destroy_service),
+            **dict.fromkeys(self.publishers, self.destroy_publisher),
+        }
 
     def parameter(self, name: str, default: Any, description: str, limits: tuple[Any, Any] | None = None) -> Any:
-        """Declares a parameter that is read once, at the start."""
+        """Declares a parameter that cannot be set later."""
         descriptor = ParameterDescriptor(description=description, read_only=True)
         if limits and isinstance(default, int):
             descriptor.integer_range = [IntegerRange(from_value=limits[0], to_value=limits[1])]
         elif limits:
             descriptor.floating_point_range = [FloatingPointRange(from_value=limits[0], to_value=limits[1])]
         try:
-            value = self.declare_parameter(
-                name, list(default) if isinstance(default, tuple) else default, descriptor
-            ).value
+            if not self.has_parameter(name):
+                self.declare_parameter(name, list(default) if isinstance(default, tuple) else default, descriptor)
         except ParameterException as error:
             raise InputError(f"parameter {name}: {error}") from error
+        value = self.get_parameter(name).value
         return tuple(value) if isinstance(default, tuple) else value
 
     def parameters_for(self, config: Callable[..., Config]) -> Config:
@@ -63,8 +129,13 @@ class ReferNode(Node):
 
     @contextlib.contextmanager
     def dropping_bad(self, what: str) -> Iterator[None]:
-        """One bad message must not end the node."""
+        """One bad message, or one that runs the GPU out of memory, must not end the node."""
         try:
             yield
-        except InputError as error:
-            self.get_logger().warning(f"Dropped {what}: {error}", throttle_duration_sec=5.0)
+        except Exception as error:
+            if self.context.ok():
+                self.diagnostics.dropped(what, _explained(error))
+
+
+def _explained(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{error!r}\n{traceback.format_exc()}"

@@ -6,8 +6,12 @@ from std_msgs.msg import Header
 
 from refer_nodes import msg, srv
 from refer_nodes.captioning.account import account_of_room
-from refer_nodes.captioning.captioner import Caption, Captioner
+from refer_nodes.captioning.caption import Caption
+from refer_nodes.captioning.captioner import Captioner
+from refer_nodes.captioning.loading import load_captioner
+from refer_nodes.captioning.steady import SteadyCaptions
 from refer_nodes.frame import Keyframe
+from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.ros import conversions
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.markers import MarkerPublisher, text_marker
@@ -15,23 +19,27 @@ from refer_nodes.scene import Scene
 from refer_nodes.viz.frame_picture import draw_frame
 
 _WHITE = (255, 255, 255)
-_PERIOD = 1.0  # seconds; a map and its keyframe arrive apart, and are captioned together
+_PERIOD = 2.0  # seconds; a map and its keyframe arrive apart, and are captioned together
 
 
 class CaptionerNode(ReferNode):
     def __init__(self) -> None:
         super().__init__("captioner")
+
+    def load(self) -> None:
         torch.set_num_threads(1)  # the mapper needs the cores
-        self._captioner = Captioner(
-            self.parameter("weights", "", "RGBD2Cap weights; empty for the shipped ones"), self.device()
-        )
-        self._captioner.backbone  # noqa: B018 (loaded now, not at the first frame)
+        weights = self.parameter("weights", "", "RGBD2Cap weights; empty for the shipped ones")
+        self._captioner = load_captioner(lambda: Grounder(device=self.device()), weights, self.device())
+        self._steady = SteadyCaptions(self._captioner.caption)
+        if isinstance(self._captioner, Captioner):
+            self._captioner.backbone  # noqa: B018 (loaded now, not at the first frame)
         self._scene, self._captions = Scene(), list[Caption]()
         self._objects: msg.ObjectArray | None = None
         self._header = Header()
         self._keyframe: tuple[Keyframe, Header] | None = None
         self._stale = False
 
+    def connect(self) -> None:
         self._publisher = self.create_publisher(msg.CaptionArray, "captions", latched())
         self._image = self.create_publisher(Image, "image", latched())
         self._markers = MarkerPublisher(self)
@@ -57,7 +65,11 @@ class CaptionerNode(ReferNode):
         if not self._stale or not self._header.frame_id:
             return
         self._stale = False
-        self._captions = self._captioner.caption(self._scene)
+        with self.dropping_bad("a map"):
+            self._captions = self._steady(self._scene)
+            self._publish()
+
+    def _publish(self) -> None:
         self._publisher.publish(
             msg.CaptionArray(header=self._header, captions=[self._message(caption) for caption in self._captions])
         )
@@ -74,7 +86,11 @@ class CaptionerNode(ReferNode):
 
     def _message(self, caption: Caption) -> msg.Caption:
         message = msg.Caption(
-            text=caption.text, confidence=float(caption.confidence), object=conversions.object_message(caption.object)
+            text=caption.text,
+            phrase=caption.phrase,
+            confidence=float(caption.confidence),
+            unique=bool(caption.unique),
+            object=conversions.object_message(caption.object),
         )
         if self._keyframe and (box := self._keyframe[0].regions.get(caption.object.id)):
             message.in_view, message.region = True, conversions.region_message(caption.object.id, box)

@@ -170,6 +170,7 @@ def answer_message(answer: Answer, header: Header) -> msg.Grounding:
         header=header,
         text=answer.text,
         status=answer.status,
+        question=answer.question,
         matches=[object_message(match) for match in answer.matches],
     )
 
@@ -177,4 +178,4 @@ def answer_message(answer: Answer, header: Header) -> msg.Grounding:
 def answer_from(message: msg.Grounding) -> Answer:
     if message.status == msg.Grounding.INVALID:
         raise InputError(message.error)
-    return Answer(message.text, message.status, tuple(map(object_from, message.matches)))
+    return Answer(message.text, message.status, tuple(map(object_from, message.matches)), message.question)

@@ -1,6 +1,8 @@
 """The one description of what `robot.launch.py` and `refer3d run` start. It imports no ROS."""
 
 import re
+import time
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,10 +10,10 @@ from pathlib import Path
 from refer_nodes.errors import InputError
 
 ARGUMENTS = {
-    "color_topic": ("", "Colour images, raw or compressed; empty to find the topic"),
+    "color_topic": ("", "Colour images, raw or compressed; empty to find the topic; commas join cameras"),
     "depth_topic": ("", "Depth images; empty to find the topic"),
     "camera_info_topic": ("", "The colour camera's info; empty to find the topic"),
-    "points_topic": ("", "An organised coloured cloud, in place of the three above"),
+    "points_topic": ("", "A point cloud, in place of the three above"),
     "map_frame": ("", "The fixed frame to build the map in; empty for 'map'"),
     "device": ("", "auto, cpu, cuda or cuda:N; empty for auto"),
     "params_file": ("", "A YAML file of node parameters"),
@@ -21,6 +23,7 @@ ARGUMENTS = {
     "bag": ("", "A recording to replay"),
 }
 _TOPICS = ("color_topic", "depth_topic", "camera_info_topic", "points_topic")
+BAD_INPUT = 2  # a node's exit status
 RVIZ_CONFIG = "config/refer.rviz"  # in the package's share folder
 
 
@@ -32,7 +35,15 @@ class NodeSpec:
     parameters: dict[str, str | bool] = field(default_factory=dict)  # these override the file's
     params_file: str = ""
     arguments: tuple[str, ...] = ()
-    essential: bool = True  # if it ends, all the others do
+    respawn: bool = False  # if it is killed or crashes
+
+    def ends_all(self, status: int) -> bool:
+        """Starting again does not mend a bad parameter or a missing model."""
+        return self.package == "refer_nodes" and status == BAD_INPUT
+
+
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
 
 
 def node_namespace(robot: str) -> str:
@@ -40,6 +51,11 @@ def node_namespace(robot: str) -> str:
     if not all(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", part) for part in parts):
         raise InputError(f"namespace {robot!r} may hold only letters, digits and underscores, and starts with no digit")
     return "/".join(["", *parts, "refer"])
+
+
+def played_topic(topic: str, robot: str) -> str:
+    topic = "/" + topic.strip().lstrip("/")
+    return topic if topic.startswith(robot + "/") else robot + topic
 
 
 def _flag(values: Mapping[str, str], name: str) -> bool:
@@ -71,17 +87,18 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
 
     def node(executable: str, *names: str, **more: str) -> NodeSpec:
         # An argument left empty leaves the parameter to the file.
-        return NodeSpec(
-            "refer_nodes",
-            executable,
-            namespace,
-            {**{name: values[name] for name in names if values[name]}, **more, **clock},
-            params_file,
-        )
+        parameters = {**{name: values[name] for name in names if values[name]}, **more, **clock}
+        return NodeSpec("refer_nodes", executable, namespace, parameters, params_file, respawn=executable != "player")
 
-    # The player offers one camera's topics, so the mapper finds those by itself.
+    # The player puts a bag's topics under the robot's namespace.
+    robot = namespace.rpartition("/")[0]
+    heard = {
+        name: ",".join(played_topic(topic, robot) if bag else topic for topic in values[name].split(","))
+        for name in _TOPICS
+        if values[name]
+    }
     nodes = [
-        node("mapper", "device", "map_frame", *(() if bag else _TOPICS)),
+        node("mapper", "device", "map_frame", **heard, run_id=new_run_id()),
         node("captioner", "device"),
         node("grounder", "device"),
     ]
@@ -89,5 +106,5 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
         nodes.append(node("player", *_TOPICS, bag=bag))
     if _flag(values, "rviz"):
         arguments = ("-d", str(share / RVIZ_CONFIG), "-f", values["map_frame"] or "map")
-        nodes.append(NodeSpec("rviz2", "rviz2", namespace, clock, arguments=arguments, essential=False))
+        nodes.append(NodeSpec("rviz2", "rviz2", namespace, clock, arguments=arguments))
     return nodes

@@ -8,6 +8,7 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 
 from refer_nodes import msg, srv
+from refer_nodes.captioning.caption import question_about
 from refer_nodes.errors import InputError
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.grounding.grounder import Grounder
@@ -17,13 +18,15 @@ from refer_nodes.nn.features import floor_height
 from refer_nodes.ros import conversions
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.markers import MarkerPublisher, box_marker, text_marker
-from refer_nodes.scene import Scene
+from refer_nodes.scene import ObjectId, Scene
 from refer_nodes.viz.style import FOUND, RIVAL
 
 
 class GrounderNode(ReferNode):
     def __init__(self) -> None:
         super().__init__("grounder")
+
+    def load(self) -> None:
         torch.set_num_threads(1)  # its network is small, and the mapper needs the cores
         self._clearance = self.parameter("goal_clearance", 0.35, "Metres kept free round the goal pose", (0.0, 2.0))
         weights = self.parameter("weights", "", "InstanceRefer weights; empty for the shipped ones")
@@ -34,7 +37,9 @@ class GrounderNode(ReferNode):
         # Maps arrive far more often than queries, so they are decoded only when one comes.
         self._objects: msg.ObjectArray | None = None
         self._cloud: PointCloud2 | None = None
+        self._phrases: dict[ObjectId, str] = {}
 
+    def connect(self) -> None:
         self._answers = self.create_publisher(msg.Grounding, "grounding", latched(10))
         # Not latched: a navigator that starts later must not act on an old request.
         self._goal = self.create_publisher(PoseStamped, "goal", 1)
@@ -43,10 +48,14 @@ class GrounderNode(ReferNode):
             msg.ObjectArray, "objects", lambda message: setattr(self, "_objects", message), latched()
         )
         self.create_subscription(PointCloud2, "cloud", lambda message: setattr(self, "_cloud", message), latched())
+        self.create_subscription(msg.CaptionArray, "captions", self._keep_phrases, latched())
         self.create_subscription(String, "query", lambda message: self._answer(message.data), 100)
         self.create_service(
             srv.Ground, "ground", lambda request, _: srv.Ground.Response(answer=self._answer(request.text))
         )
+
+    def _keep_phrases(self, message: msg.CaptionArray) -> None:
+        self._phrases = {conversions.object_id(caption.object.id): caption.phrase for caption in message.captions}
 
     def _answer(self, text: str) -> msg.Grounding:
         if self._objects is not None:
@@ -56,16 +65,19 @@ class GrounderNode(ReferNode):
         header = self.header(self._scene.frame_id)
         try:
             answer = self._grounder.ground(self._scene, text)
-        except InputError as error:
+        except (InputError, torch.OutOfMemoryError) as error:
             message = msg.Grounding(
                 header=header, text=text[:MAX_CHARACTERS], status=msg.Grounding.INVALID, error=str(error)
             )
         else:
+            if answer.status == "ambiguous":
+                answer = replace(answer, question=question_about(answer.matches, self._phrases))
             message = conversions.answer_message(answer, header)
             self._highlight(answer)
             if answer.status == "found":
                 self._send_goal(answer)
         self._answers.publish(message)
+        self.diagnostics.counts["queries"] += 1
         return message
 
     def _highlight(self, answer: Answer) -> None:

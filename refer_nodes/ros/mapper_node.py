@@ -2,37 +2,32 @@
 
 import logging
 import threading
-import traceback
+import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
-from rclpy.time import Time
-from sensor_msgs.msg import PointCloud2
-from std_msgs.msg import Header
+from rclpy.qos import qos_profile_sensor_data
 
-from refer_nodes import msg, srv
+from refer_nodes import srv
+from refer_nodes.captioning.loading import own_detector
 from refer_nodes.errors import InputError
 from refer_nodes.files import data_folder
 from refer_nodes.frame import Capture, Keyframe
-from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.geometry.transforms import quaternion_of
+from refer_nodes.mapping.folder import MapFolder
 from refer_nodes.mapping.keyframes import KeyframeGate
-from refer_nodes.mapping.mapper import LEVEL_FRAME, Mapper
-from refer_nodes.mapping.storage import is_saved_map, load_map, save_map
+from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.perception.config import PerceptionConfig
-from refer_nodes.ros import conversions
-from refer_nodes.ros.base import ReferNode, latched
+from refer_nodes.ros import detections
+from refer_nodes.ros.base import ReferNode
 from refer_nodes.ros.camera import CameraInput
-from refer_nodes.ros.markers import MarkerPublisher, box_marker, text_marker
+from refer_nodes.ros.graph import new_run_id
+from refer_nodes.ros.map_output import MapOutput
 from refer_nodes.scene import Scene
-from refer_nodes.sources.object_list import read_object_list
-from refer_nodes.viz.style import label_color
-from tf2_msgs.msg import TFMessage
+from refer_nodes.sources.assembly import seconds
+from refer_nodes.sources.decoding import ros_decoder
+from refer_nodes.sources.topics import named_topics
 
 _BACKLOG = 3  # keyframes; with more waiting the oldest is dropped, so lag is bounded
 
@@ -47,96 +42,96 @@ class _ToRosLog(logging.Handler):
 
 
 class MapperNode(ReferNode):
-    """Callbacks only queue frames. A thread of its own maps them, so that TF and images keep arriving meanwhile."""
+    """Callbacks only queue work. A thread of its own maps frames, so that TF and images keep arriving meanwhile."""
 
     def __init__(self) -> None:
         super().__init__("mapper")
         logging.getLogger("refer_nodes").addHandler(_ToRosLog(self))
-        map_frame = self.parameter("map_frame", "map", "The fixed frame to build the map in; its z must be up")
-        self._maps = data_folder(
-            "maps",
-            self.parameter("maps_folder", "", "Where save_map and load_map work; empty for the user's data folder"),
-        )
-        self._mapper = Mapper(self.parameters_for(PerceptionConfig), self.device(), map_frame)
-        self._keyframe_gate = KeyframeGate()
-        self._mapping = threading.Lock()
-        self._backlog: deque[Capture] = deque(maxlen=_BACKLOG)
-        self._published: Scene | None = None
-        self._arrived, self._closing = threading.Event(), False
+        self._backlog: deque[tuple[float, Capture]] = deque(maxlen=_BACKLOG)
+        self._arrived, self._mapping = threading.Event(), threading.Lock()
+        self._turnstile = threading.Lock()  # a lock alone is not fair: a busy worker would starve the services
+        self._worker: threading.Thread | None = None
 
-        self._objects = self.create_publisher(msg.ObjectArray, "objects", latched())
-        self._cloud = self.create_publisher(PointCloud2, "cloud", latched())
-        self._keyframes = self.create_publisher(msg.Keyframe, "keyframe", latched(5))
-        self._level_frame = self.create_publisher(TFMessage, "/tf_static", latched())
-        self._markers = MarkerPublisher(self)
-        self._camera = CameraInput(self, map_frame, self._queue)
+    def load(self) -> None:
+        self._map_frame = self.parameter("map_frame", "map", "The fixed frame to build the map in; its z must be up")
+        robot = self.get_namespace().rpartition("/")[0]
+        self._topics = named_topics(lambda name, description: self.parameter(name, "", description), robot)
+        folder = self.parameter("maps_folder", "", "Where save_map and load_map work; empty for the user's data folder")
+        run_id = self.parameter("run_id", new_run_id(), "A mapper with an earlier one's run_id resumes its autosave")
+        self._maps = MapFolder(data_folder("maps", folder), run_id)
+        self._autosave_period = self.parameter("autosave_period", 30.0, "Seconds; 0 for never", (0.0, 86400.0))
+        config = self.parameters_for(PerceptionConfig)
+        self._mapper = Mapper(config, self.device(), self._map_frame, own_detector(config.detector, self.device()))
+        self._autosaved: Scene | None = self._maps.autosaved()
+        if self._autosaved:
+            self._mapper.reset(self._autosaved)
+            self.get_logger().info(f"Resumed this run's autosave, with {len(self._autosaved.things)} objects")
+
+    def connect(self) -> None:
+        self._output, self._gate = MapOutput(self), KeyframeGate()
+        if self._mapper.scene().objects:
+            self._output.scene(self._mapper.scene())
+        self._camera = CameraInput(self, self._topics, self._map_frame, self._queue)
         self._serve(srv.MapFile, "save_map", self._save)
-        self._serve(srv.MapFile, "load_map", self._load)
-        self._serve(srv.Reset, "reset", self._reset)
-        self._worker = threading.Thread(target=self._map_backlog, daemon=True)
+        self._serve(srv.MapFile, "load_map", lambda request: self._replace(self._maps.load(request.name)))
+        self._serve(srv.Reset, "reset", lambda _: self._replace(None))
+        self._serve(srv.Teach, "teach", self._teach)
+        if detections.TYPE:
+            self.create_subscription(detections.TYPE, "detections_in", self._take_detections, qos_profile_sensor_data)
+        self._worker = threading.Thread(target=self._work, daemon=True)
         self._worker.start()
 
-    def destroy_node(self) -> None:
-        self._closing = True
-        self._arrived.set()
-        self._worker.join()
-        super().destroy_node()
+    def disconnect(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            self._arrived.set()
+            worker.join()
 
     def _queue(self, capture: Capture) -> None:
-        if self._keyframe_gate.admits(capture):
-            self._backlog.append(capture)
+        if self._gate.admits(capture):
+            self.diagnostics.counts["keyframes skipped"] += len(self._backlog) == _BACKLOG
+            self._backlog.append((time.monotonic(), capture))
             self._arrived.set()
 
-    def _map_backlog(self) -> None:
-        while self._arrived.wait() and not self._closing:
-            self._arrived.clear()
-            while not self._closing:
-                try:
-                    with self._mapping, self.dropping_bad("a frame"):
-                        if not self._backlog:
-                            break
-                        capture = self._backlog.popleft()
-                        self._mapper.add(capture, partial(self._publish_keyframe, capture))
-                        if self._mapper.scene() is not self._published:
-                            self._publish_map()
-                except Exception:  # a failure in one frame, such as running out of GPU memory, must not stop the next
-                    if self.context.ok():
-                        self.get_logger().error(f"Lost a frame:\n{traceback.format_exc()}", throttle_duration_sec=5.0)
+    def _work(self) -> None:
+        saved_at = time.monotonic()
+        while self._worker:
+            if not self._backlog:
+                self._arrived.wait(1.0)
+                self._arrived.clear()
+            with self._turnstile:
+                self._mapping.acquire()
+            try:
+                if self._backlog and self._worker:
+                    self._map(*self._backlog.popleft())
+                if self._autosave_period and (time.monotonic() - saved_at > self._autosave_period or not self._worker):
+                    saved_at = time.monotonic()
+                    self._autosave()
+            finally:
+                self._mapping.release()
+
+    def _map(self, arrived: float, capture: Capture) -> None:
+        with self.dropping_bad("a frame"):
+            self._mapper.add(capture, partial(self._publish_keyframe, capture))
+            self._output.scene(self._mapper.scene())
+            self.diagnostics.counts["keyframes"] += 1
+            self.diagnostics.values["lag"] = f"{time.monotonic() - arrived:.2f}"
 
     def _publish_keyframe(self, capture: Capture, keyframe: Keyframe) -> None:
-        stamp = Time(nanoseconds=round(capture.stamp * 1e9)).to_msg()
-        if self._closing:  # a scan's views could take minutes more
+        if not self._worker:  # a scan's views could take minutes more
             raise InputError("the node is stopping")
-        if self._mapper.scene().frame_id == LEVEL_FRAME and keyframe.frame.map_from_camera is not None:
-            camera_from_level = keyframe.frame.sensor_from_camera @ np.linalg.inv(keyframe.frame.map_from_camera)
-            shift = dict(zip("xyz", camera_from_level[:3, 3].tolist(), strict=True))
-            turn = dict(zip("xyzw", quaternion_of(camera_from_level).tolist(), strict=True))
-            link = TransformStamped(
-                header=Header(stamp=stamp, frame_id=capture.frame_id),
-                child_frame_id=LEVEL_FRAME,
-                transform=Transform(translation=Vector3(**shift), rotation=Quaternion(**turn)),
-            )
-            self._level_frame.publish(TFMessage(transforms=[link]))
-        self._publish_map(stamp)
-        self._keyframes.publish(conversions.keyframe_message(keyframe, Header(stamp=stamp, frame_id=capture.frame_id)))
+        self._output.keyframe(capture, keyframe, self._mapper.scene())
 
-    def _publish_map(self, stamp: Any = None) -> None:
-        scene = self._published = self._mapper.scene()
-        header = self.header(scene.frame_id) if stamp is None else Header(stamp=stamp, frame_id=scene.frame_id)
-        self._objects.publish(conversions.scene_message(scene, header))
-        # Unstamped, so that RViz can draw it long after TF's history has passed.
-        self._cloud.publish(conversions.cloud_message(scene.cloud or Cloud.joined([]), Header(frame_id=scene.frame_id)))
-        boxes = [(item.id, box_marker("boxes", item, label_color(item), 0.012)) for item in scene.things]
-        labels = [
-            (item.id, text_marker("labels", item, f"{item.label} {item.id}", label_color(item), 0.06, 0.08))
-            for item in scene.things
-        ]
-        self._markers.show(boxes + labels, scene.frame_id)
+    def _autosave(self) -> None:
+        with self.dropping_bad("an autosave"):
+            if (scene := self._mapper.lasting_scene()) is not self._autosaved:
+                self._maps.autosave(scene)
+                self._autosaved = scene
 
     def _serve(self, kind: Any, name: str, act: Callable[[Any], str]) -> None:
         def respond(request: Any, response: Any) -> Any:
             try:
-                with self._mapping:
+                with self._turnstile, self._mapping:
                     response.message, response.success = act(request), True
             except (InputError, OSError) as error:
                 response.message = str(error)
@@ -144,32 +139,26 @@ class MapperNode(ReferNode):
 
         self.create_service(kind, name, respond)
 
-    def _map_path(self, name: str) -> Path:
-        """Any peer on the graph may call, so names stay inside the one folder."""
-        folder = self._maps.resolve()
-        path = (folder / name.replace("\0", "")).resolve()
-        if folder not in path.parents:
-            raise InputError(f"{name!r} is no file name inside the maps_folder, {folder}")
-        return path
-
     def _save(self, request: srv.MapFile.Request) -> str:
-        path, scene = self._map_path(request.name), self._mapper.scene()
-        if path.is_file() and not is_saved_map(path):
-            raise InputError(f"{path} is there already and is no map, so it stays")
-        save_map(scene, path)
-        return f"saved {len(scene.things)} objects to {path}"
+        scene = self._mapper.scene()
+        return f"saved {len(scene.things)} objects to {self._maps.save(request.name, scene)}"
 
-    def _load(self, request: srv.MapFile.Request) -> str:
-        path = self._map_path(request.name)
-        if not path.is_file():
-            raise InputError(f"there is no map {path}")
-        self._mapper.reset(load_map(path) if is_saved_map(path) else read_object_list(path))
-        self._publish_map()
-        return f"loaded {len(self._mapper.scene().things)} objects from {path}"
-
-    def _reset(self, request: srv.Reset.Request) -> str:
+    def _replace(self, scene: Scene | None) -> str:
         self._backlog.clear()
-        self._keyframe_gate = KeyframeGate()
-        self._mapper.reset()
-        self._publish_map()
-        return "the map is empty"
+        self._gate = KeyframeGate()
+        self._mapper.reset(scene)
+        self._output.scene(self._mapper.scene())
+        return f"the map has {len(self._mapper.scene().things)} objects"
+
+    def _teach(self, request: srv.Teach.Request) -> str:
+        examples = list(map(ros_decoder().color, request.examples))
+        return f"taught; it is kept in {self._mapper.perceiver.teach(request.name, examples)}"
+
+    def _take_detections(self, message: Any) -> None:
+        with self.dropping_bad("a list of detections"):
+            frame_id = message.header.frame_id
+            pose = self._camera.rig.transforms.latest(self._map_frame, frame_id, seconds(message.header.stamp))
+            if pose is None or pose[2, 2] < 0.98:
+                raise InputError(f"its frame {frame_id!r} must have z up, and TF to {self._map_frame!r}")
+            with self._turnstile, self._mapping:
+                self._replace(detections.scene_from_detections(message, pose, self._map_frame))

@@ -7,12 +7,13 @@ from rclpy.qos import QoSProfile
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool
+from tf2_msgs.msg import TFMessage
 
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.camera import SENSOR_TYPES
+from refer_nodes.ros.graph import played_topic
 from refer_nodes.sources.bag import Bag
-from refer_nodes.sources.topics import find_topics, named_topics
-from tf2_msgs.msg import TFMessage
+from refer_nodes.sources.topics import find_cameras, named_topics
 
 _PROGRESS_PERIOD = 10.0
 
@@ -20,20 +21,21 @@ _PROGRESS_PERIOD = 10.0
 class PlayerNode(ReferNode):
     def __init__(self) -> None:
         super().__init__("player")
-        self._bag = bag = Bag(Path(self.parameter("bag", "", "The recording to replay")).expanduser())
+
+    def load(self) -> None:
+        self._bag = Bag(Path(self.parameter("bag", "", "The recording to replay")).expanduser())
         self._rate = self.parameter("rate", 1.0, "Speed, as a multiple of the recording's", (0.01, 100.0))
-        found = find_topics(
-            bag.types, named_topics(lambda name, description: self.parameter(name, "", description), "")
-        )
-        self._awaited = {topic for topic in vars(found).values() if topic}
-        robot = self.get_namespace().rpartition("/")[0]
+        named = named_topics(lambda name, description: self.parameter(name, "", description), "")
+        self._cameras = find_cameras(self._bag.types, named)
+
+    def connect(self) -> None:
+        bag, robot = self._bag, self.get_namespace().rpartition("/")[0]
+        self._awaited = {topic for camera in self._cameras for topic in vars(camera).values() if topic}
         self._outputs = {
             topic: self.create_publisher(
-                SENSOR_TYPES[bag.types[topic]],
-                topic if topic.startswith(robot + "/") else robot + topic,
-                QoSProfile(depth=10),
+                SENSOR_TYPES[bag.types[topic]], played_topic(topic, robot), QoSProfile(depth=10)
             )
-            for topic in (self._awaited | {found.depth_info_topic}) & bag.types.keys()
+            for topic in (self._awaited | {camera.depth_info_topic for camera in self._cameras}) & bag.types.keys()
         }
         for topic in bag.tf_topics:
             static = topic.endswith("_static")

@@ -6,7 +6,9 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ament_index_python.packages import get_package_share_directory
@@ -15,6 +17,7 @@ from refer_nodes.errors import InputError
 from refer_nodes.ros.graph import NodeSpec, robot_graph
 
 _GRACE = 10.0  # seconds to stop in
+_MOST_RESPAWNS, _RESPAWN_WINDOW = 5, 120.0
 
 
 def _share_folder() -> Path:
@@ -42,18 +45,30 @@ def _command(node: NodeSpec) -> list[str]:
 
 class RunningGraph:
     def __init__(self) -> None:
-        self.processes: list[tuple[NodeSpec, subprocess.Popen[bytes]]] = []
+        self._processes: list[tuple[NodeSpec, subprocess.Popen[bytes]]] = []
+        self._respawns: deque[float] = deque(maxlen=_MOST_RESPAWNS)
+
+    def start(self, node: NodeSpec) -> None:
+        # A session of its own, so that Ctrl-C reaches it once, through us.
+        process = subprocess.Popen(_command(node), stdin=subprocess.DEVNULL, stdout=2, start_new_session=True)
+        self._processes.append((node, process))
+        print(f"refer3d: started the {node.executable}, pid {process.pid}", file=sys.stderr, flush=True)
 
     def check(self) -> None:
-        """Raises if a node that the rest need has ended."""
-        for node, process in self.processes:
-            if node.essential and process.poll() is not None:
+        """Starts again a node that has died. Raises if that is of no use."""
+        for node, process in [entry for entry in self._processes if entry[1].poll() is not None]:
+            self._processes.remove((node, process))
+            looping = len(self._respawns) == _MOST_RESPAWNS and time.monotonic() - self._respawns[0] < _RESPAWN_WINDOW
+            if node.ends_all(process.returncode) or (node.respawn and looping):
                 raise InputError(f"the {node.executable} node ended with status {process.returncode}")
+            if node.respawn:
+                self._respawns.append(time.monotonic())
+                self.start(node)
 
     def stop(self) -> None:
-        for _, process in self.processes:
+        for _, process in self._processes:
             process.send_signal(signal.SIGINT)
-        for _, process in self.processes:
+        for _, process in self._processes:
             try:
                 process.wait(_GRACE)
             except (subprocess.TimeoutExpired, KeyboardInterrupt):
@@ -63,14 +78,10 @@ class RunningGraph:
 
 @contextlib.contextmanager
 def running(arguments: Mapping[str, str]) -> Iterator[RunningGraph]:
-    nodes: Sequence[NodeSpec] = robot_graph(arguments, _share_folder())
-    commands, graph = [_command(node) for node in nodes], RunningGraph()
+    graph = RunningGraph()
     try:
-        for node, command in zip(nodes, commands, strict=True):
-            # A session of their own, so that Ctrl-C reaches each of them once, through us.
-            graph.processes.append(
-                (node, subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2, start_new_session=True))
-            )
+        for node in robot_graph(arguments, _share_folder()):
+            graph.start(node)
         yield graph
     finally:
         graph.stop()

@@ -8,6 +8,7 @@ import rclpy
 from rclpy.executors import ExternalShutdownException
 
 from refer_nodes.errors import InputError
+from refer_nodes.ros.graph import BAD_INPUT
 
 
 def main(name: str) -> int:
@@ -19,6 +20,7 @@ def main(name: str) -> int:
         rclpy.init()
         try:
             node = getattr(module, f"{name.capitalize()}Node")()
+            node.start()
             rclpy.spin(node)
         except Exception:
             if rclpy.ok():  # otherwise a signal closed the context under a callback
@@ -27,7 +29,7 @@ def main(name: str) -> int:
         pass
     except InputError as error:
         print(f"{name}: {error}", file=sys.stderr)
-        return 2
+        return BAD_INPUT
     finally:
         with contextlib.suppress(KeyboardInterrupt):
             if node is not None:

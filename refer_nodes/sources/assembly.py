@@ -12,7 +12,6 @@ from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture, Frame, Scan
 from refer_nodes.geometry.camera import Camera
 from refer_nodes.geometry.transform_tree import TransformTree
-from refer_nodes.geometry.transforms import rigid
 from refer_nodes.sources.alignment import registered, stretched, undistorted
 from refer_nodes.sources.clouds import frame_or_scan
 from refer_nodes.sources.decoding import Decoder
@@ -21,6 +20,7 @@ from refer_nodes.sources.topics import CameraTopics
 MAX_SKEW = 0.05  # seconds between a colour image and its depth image
 TF_PATIENCE = 2.0  # seconds of camera time that a frame waits for its transform
 _QUEUE = 15
+_STRAYS = 2
 _WAITING_INTERVAL = 0.1  # no finer than this is ever a keyframe
 
 
@@ -47,13 +47,14 @@ class _Waiting:
 
 
 class FrameAssembler:
-    def __init__(self, map_frame: str, decoder: Decoder, history: float = 30.0) -> None:
-        self.map_frame, self.transforms = map_frame, TransformTree(history)
+    def __init__(self, map_frame: str, decoder: Decoder, transforms: TransformTree) -> None:
+        self.map_frame, self.transforms = map_frame, transforms
         self._decoder, self._rectified = decoder, False
         self._colors: deque[Any] = deque(maxlen=_QUEUE)
         self._depths: deque[Any] = deque(maxlen=_QUEUE)
         self._info = self._depth_info = None
         self._waiting: deque[_Waiting] = deque()
+        self._strays = 0
         self.stalled: str | None = None  # why the last message led to no capture
 
     def handlers(self, topics: CameraTopics) -> dict[str, Callable[[Any], None]]:
@@ -68,13 +69,9 @@ class FrameAssembler:
             topics.depth_topic: self.add_depth,
         }
 
-    def add_transforms(self, message: Any, static: bool) -> None:
-        for item in message.transforms:
-            shift, turn = item.transform.translation, item.transform.rotation
-            transform = rigid((shift.x, shift.y, shift.z), (turn.x, turn.y, turn.z, turn.w))
-            self.transforms.add(
-                item.header.frame_id, item.child_frame_id, transform, None if static else seconds(item.header.stamp)
-            )
+    @property
+    def waiting(self) -> bool:
+        return bool(self._waiting)
 
     def add_info(self, message: Any) -> None:
         self._info = message
@@ -107,15 +104,24 @@ class FrameAssembler:
                 return
             self._waiting.popleft()
             if pose is None and self.transforms.connected(self.map_frame, first.frame_id):
-                link = f"TF from {first.frame_id!r} to {self.map_frame!r}"
-                self.stalled = f"{link} does not cover the images' stamps: are they on one clock?"
+                late = first.stamp - self.transforms.newest(first.frame_id)
+                self.stalled = (
+                    f"the images' stamps are {late:+.1f} s from the latest TF from {first.frame_id!r} to"
+                    f" {self.map_frame!r}: are they on one clock?"
+                )
             else:
                 self.stalled = None
-                yield Capture(first.stamp, pose, partial(first.decode, pose), first.frame_id)
+                correction = self.transforms.correction(self.map_frame, first.frame_id, first.stamp)
+                yield Capture(first.stamp, pose, partial(first.decode, pose), first.frame_id, correction)
 
     def _wait(self, waiting: _Waiting) -> None:
+        # The clock went back, as when a bag loops. One stray stamp must not cost the frames that wait.
         if self._waiting and waiting.stamp < self._waiting[-1].stamp:
+            self._strays += 1
+            if self._strays < _STRAYS:
+                return
             self._waiting.clear()
+        self._strays = 0
         if not self._waiting or waiting.stamp - self._waiting[-1].stamp >= _WAITING_INTERVAL:
             self._waiting.append(waiting)
 
@@ -162,11 +168,14 @@ class FrameAssembler:
         pose: np.ndarray | None,
     ) -> Frame:
         color, depth = self._decoder.color(color_message), self._decoder.depth(depth_message)
+        if min(color.shape[:2]) < 2:
+            raise InputError(f"the colour image is only {color.shape[1]}×{color.shape[0]}")
         camera = _camera(info, color, self._rectified)
         distortion, fisheye = _field(info, "d"), info.distortion_model == "equidistant"
-        distorted = (
-            not self._rectified and distortion.any() and len(distortion) in ((4,) if fisheye else (4, 5, 8, 12, 14))
-        )
+        lengths = (4,) if fisheye else (4, 5, 8, 12, 14)
+        if not np.isfinite(distortion).all():
+            raise InputError("the camera info's distortion holds NaN or infinity")
+        distorted = not self._rectified and distortion.any() and len(distortion) in lengths
         if distorted:
             color = undistorted(color, camera, distortion, fisheye, smooth=True)
         if color_from_depth is not None:

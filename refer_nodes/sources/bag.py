@@ -11,9 +11,9 @@ from rosbags.typesys import Stores, get_typestore
 
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture
-from refer_nodes.sources.assembly import FrameAssembler
 from refer_nodes.sources.decoding import Decoder
-from refer_nodes.sources.topics import CameraTopics, find_topics
+from refer_nodes.sources.rig import CameraRig
+from refer_nodes.sources.topics import CameraTopics, find_cameras
 
 BAG_SUFFIXES = (".mcap", ".db3", ".bag")
 
@@ -68,25 +68,23 @@ class Bag:
 class BagRecording:
     def __init__(self, path: Path, named: CameraTopics, map_frame: str) -> None:
         self._bag, self._map_frame = Bag(path), map_frame
-        self._topics = find_topics(self._bag.types, named)
+        self._cameras = find_cameras(self._bag.types, named)
 
     def __len__(self) -> int:
-        return self._bag.counts[self._topics.points_topic or self._topics.color_topic]
+        return sum(self._bag.counts[camera.points_topic or camera.color_topic] for camera in self._cameras)
 
     def __iter__(self) -> Iterator[Capture]:
-        bag, topics = self._bag, self._topics
-        assembler = FrameAssembler(self._map_frame, Decoder(), history=math.inf)
+        bag, rig = self._bag, CameraRig(self._map_frame, Decoder(), history=math.inf)
         for topic, _, message in bag.messages(bag.tf_topics):
-            assembler.add_transforms(message, static=topic.endswith("_static"))
-        handlers = assembler.handlers(topics)
-        captured = False
+            rig.add_transforms(message, static=topic.endswith("_static"))
+        handlers, captured = rig.handlers(self._cameras), False
         for topic, _, message in bag.messages([topic for topic in handlers if topic in bag.types]):
             handlers[topic](message)
-            for capture in assembler.ready(flush=True):
-                if capture.map_from_sensor is None and assembler.transforms.moves(capture.frame_id):
-                    frames = ", ".join(sorted(assembler.transforms.frames))
+            for capture in rig.ready(flush=True):
+                if capture.map_from_sensor is None and rig.transforms.moves(capture.frame_id):
+                    frames = ", ".join(sorted(rig.transforms.frames))
                     raise InputError(f"no TF leads to the map frame {self._map_frame!r}; the bag's frames are {frames}")
                 captured = True
                 yield capture
         if not captured:
-            raise InputError(f"the bag {bag.path} gave no frame: {assembler.stalled or 'colour and depth never meet'}")
+            raise InputError(f"the bag {bag.path} gave no frame: {rig.stalled or 'colour and depth never meet'}")

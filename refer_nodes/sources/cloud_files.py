@@ -1,5 +1,6 @@
 """`.ply` and `.pcd` files."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,11 @@ from refer_nodes.errors import InputError
 from refer_nodes.frame import Frame, Scan
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.sources.clouds import frame_or_scan
-from refer_nodes.sources.decoding import cloud_of
+from refer_nodes.sources.decoding import MAX_PIXELS, cloud_of
 
 CLOUD_SUFFIXES = (".ply", ".pcd")
+MAX_POINTS = MAX_PIXELS  # as for a message
+_HEADER_BYTES = 10_000
 
 
 def _read_ply(path: Path) -> Cloud:
@@ -27,6 +30,10 @@ def _read_ply(path: Path) -> Cloud:
 
 
 def read_cloud(path: Path) -> Frame | Scan:
+    with path.open("rb") as file:
+        declared = re.search(rb"^(?:element vertex|POINTS) +(\d{1,30})", file.read(_HEADER_BYTES), re.MULTILINE)
+    if declared and int(declared[1]) > MAX_POINTS:
+        raise InputError(f"{path} has {int(declared[1])} points; the limit is {MAX_POINTS}")
     try:
         if path.suffix.lower() == ".ply":
             cloud, height = _read_ply(path), 1

@@ -13,6 +13,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 from rosbags.image import ImageError, image_to_cvimage
 from rosbags.image.image import convert_color, to_cvtype
 
@@ -20,6 +21,7 @@ from refer_nodes.errors import InputError
 from refer_nodes.geometry.cloud import Cloud
 
 MAX_PIXELS = 50_000_000
+_PLAUSIBLE = (0.04, 40.0)  # metres, for the median depth
 _PNG_SIGNATURE = b"\x89PNG"
 _COMPRESSED_DEPTH_HEADER = 12  # a format number, then two floats that scale inverse depth
 
@@ -60,14 +62,32 @@ def metres(raw: np.ndarray, units_per_metre: float = 1000.0) -> np.ndarray:
     if raw.ndim != 2 or raw.dtype.itemsize == 1:
         raise InputError("the depth image is 8-bit or in colour, so it holds no distances: use the 16UC1 or 32FC1 one")
     if raw.dtype.kind == "f":
-        return np.where(np.isfinite(raw) & (raw > 0), raw, 0).astype(np.float32)
-    return np.where((raw > 0) & (raw != 65535), raw / np.float32(units_per_metre), 0).astype(np.float32)
+        depth = np.where((raw > 0) & (raw < 1e30), raw, 0).astype(np.float32)
+    else:
+        depth = np.where((raw > 0) & (raw != 65535), raw / np.float32(units_per_metre), 0).astype(np.float32)
+    sample = depth[::4, ::4]
+    typical = float(np.median(sample[sample > 0])) if sample.any() else 1.0
+    if not _PLAUSIBLE[0] < typical < _PLAUSIBLE[1]:
+        raise InputError(
+            f"the depth image puts things {typical:.3g} m away, so its scale must be wrong:"
+            " 16-bit depth should be in millimetres, and float depth in metres"
+        )
+    return depth
 
 
 def decompress(data: Any, flags: int, what: str) -> np.ndarray:
-    image = cv2.imdecode(np.frombuffer(data, np.uint8), flags) if len(data) else None
-    if image is None:
-        raise InputError(f"{what} is damaged, or is neither JPEG nor PNG")
+    try:
+        # Only the header is read: a small file can hold a picture too large for memory.
+        with Image.open(io.BytesIO(data), formats=("JPEG", "PNG")) as header:
+            pixels = header.width * header.height
+    except Image.DecompressionBombError:
+        pixels = MAX_PIXELS + 1
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(f"{what} is damaged, or is neither JPEG nor PNG") from error
+    if pixels > MAX_PIXELS:
+        raise InputError(f"{what} is larger than the limit of {MAX_PIXELS // 10**6} megapixels")
+    if (image := cv2.imdecode(np.frombuffer(data, np.uint8), flags)) is None:
+        raise InputError(f"{what} is damaged")
     return image
 
 
@@ -97,9 +117,12 @@ class Decoder:
             return cv2.cvtColor(decompress(message.data, cv2.IMREAD_COLOR, "the colour image"), cv2.COLOR_BGR2RGB)
         encoding = {"8UC3": "bgr8", "8UC1": "mono8"}.get(message.encoding, message.encoding)
         try:
-            return convert_color(self._array(message), encoding, "rgb8")
+            color = convert_color(self._array(message), encoding, "rgb8")
+            if color.ndim != 3 or color.shape[2] != 3:
+                raise ImageError
         except (ImageError, cv2.error) as error:
             raise InputError(f"an image in {message.encoding!r} cannot be read as colour") from error
+        return color
 
     def depth(self, message: Any) -> np.ndarray:
         """(H, W) float32 metres, from an Image or a CompressedImage, `compressedDepth` included."""
@@ -108,7 +131,7 @@ class Decoder:
         data = bytes(message.data)
         headed = "compressedDepth" in message.format and not data.startswith(_PNG_SIGNATURE)
         raw = decompress(data[_COMPRESSED_DEPTH_HEADER * headed :], cv2.IMREAD_UNCHANGED, "the depth image")
-        if headed and message.format.startswith("32FC1"):
+        if headed and message.format.startswith("32FC1") and raw.dtype == np.uint16:
             scale, offset = np.frombuffer(data[4:_COMPRESSED_DEPTH_HEADER], "<f4")
             raw = np.divide(scale, raw - offset, out=np.zeros(raw.shape, np.float32), where=raw > 0)
         return metres(raw)

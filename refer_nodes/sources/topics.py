@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 from refer_nodes.errors import InputError
 
@@ -32,10 +32,14 @@ class CameraTopics:
 
 def named_topics(ask: Callable[[str, str], str], namespace: str) -> CameraTopics:
     """`ask` gives a setting's value from its name and description. A relative topic is under `namespace`."""
-    given = {name: ask(name, f"The {name.replace('_', ' ')}; empty to find it") for name in vars(CameraTopics())}
-    return CameraTopics(
-        **{name: f"{namespace}/{topic}" if topic and topic[0] != "/" else topic for name, topic in given.items()}
-    )
+
+    def resolved(name: str) -> str:
+        topics = ask(name, f"The {name.replace('_', ' ')}, or one for each camera between commas; empty to find it")
+        return ",".join(
+            topic if topic[0] == "/" else f"{namespace}/{topic}" for topic in topics.replace(",", " ").split()
+        )
+
+    return CameraTopics(*map(resolved, vars(CameraTopics())))
 
 
 def _base(topic: str) -> str:
@@ -54,11 +58,17 @@ def _is_depth(topic: str) -> bool:
     return "depth" in parts[0] and parts[0] not in ("depth_camera", "depth_cam")
 
 
+class SeveralChoices(InputError):
+    def __init__(self, role: str, choices: list[str]) -> None:
+        super().__init__(f"name the {role}: it could be {' or '.join(choices)}")
+        self.role, self.choices = role, choices
+
+
 def _one(role: str, choices: list[str], preferred: tuple[str, ...] = ()) -> str:
     for word in preferred:
         choices = [topic for topic in choices if word in topic.lower()] or choices
     if len(choices) > 1:
-        raise InputError(f"name the {role}: it could be {' or '.join(choices)}")
+        raise SeveralChoices(role, choices)
     return choices[0] if choices else ""
 
 
@@ -99,6 +109,25 @@ def find_topics(available: Mapping[str, str], named: CameraTopics) -> CameraTopi
     raise InputError(
         f"no colour and depth images, and no point cloud, among the topics: {', '.join(sorted(available)) or 'none'}"
     )
+
+
+def find_cameras(available: Mapping[str, str], named: CameraTopics) -> list[CameraTopics]:
+    """Each name in `named` may be a list, between commas, with one topic for each camera."""
+    lists = [topics.split(",") for topics in vars(named).values()]
+    count = max(map(len, lists))
+    if any(topics != [""] and len(topics) != count for topics in lists):
+        raise InputError(f"with {count} cameras, each list of topics must name {count}, or be empty")
+    return [find_topics(available, CameraTopics(*each)) for each in zip_longest(*lists, fillvalue="")]
+
+
+def every_camera(available: Mapping[str, str], named: CameraTopics | None = None) -> list[CameraTopics]:
+    """One for each choice that `find_topics` would leave to the user."""
+    named = named or CameraTopics()
+    try:
+        return [find_topics(available, named)]
+    except SeveralChoices as several:
+        each = (replace(named, **{several.role: choice}) for choice in several.choices)
+        return [camera for settled in each for camera in every_camera(available, settled)]
 
 
 def _nearest(topic: str, choices: list[str], parts_spared: int = 0) -> list[str]:

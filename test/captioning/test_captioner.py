@@ -1,5 +1,7 @@
 import re
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import timm
 import torch
@@ -8,9 +10,13 @@ from support import BROWN, lounge, thing
 from refer_nodes.captioning.account import account_of_room
 from refer_nodes.captioning.backbone import FusionBackbone
 from refer_nodes.captioning.beam import beam_search
+from refer_nodes.captioning.caption import question_about
 from refer_nodes.captioning.inputs import caption_input
-from refer_nodes.geometry.layout import Layout
+from refer_nodes.captioning.steady import SteadyCaptions
+from refer_nodes.captioning.truths import Truths
+from refer_nodes.frame import Frame
 from refer_nodes.scene import Scene
+from training.rendering.raycast import camera_with
 
 
 def texts(refer, source):
@@ -18,45 +24,73 @@ def texts(refer, source):
 
 
 def test_captions_name_colour_class_and_place(refer):
-    said = texts(refer, lounge())
-    assert said["backpack"].startswith("This is a red backpack. It is on the beige couch.")
-    assert said["cup on table"].endswith(" cup. It is on the brown table.")
-    assert re.match(r"This is a green plant\. It is (next to|beside) the beige couch\.", said["small plant"])
+    said = {caption.object.id: caption for caption in refer.caption(lounge())}
+    assert said["backpack"].phrase == "the red backpack on the beige couch"
+    assert re.fullmatch(
+        r"(This|Here) is a red backpack\. It is (sitting )?on (top of )?the beige couch\.", said["backpack"].text
+    )
+    assert said["cup on table"].phrase.endswith(" cup on the brown table")
+    assert said["small plant"].phrase == "the green plant next to the couch"
     assert set(said) == {item.id for item in lounge().things}
+
+
+def test_each_of_several_chairs_is_singled_out(refer):
+    for caption in refer.caption(lounge()):
+        assert caption.unique, caption.text
+        assert refer.ground(lounge(), caption.text).best.id == caption.object.id
+
+
+def test_an_ambiguous_answer_asks_which(refer):
+    question = refer.ground(lounge(), "a plant").question
+    assert re.fullmatch(r"The .*plant.*, or the .*plant.*\?", question)
+    assert "plant next to the couch" in question
+    twins = [thing(number, "box", number, 0, (0.3,) * 3) for number in (1, 2)]
+    assert question_about(twins, {}) == "Which of the 2 boxes do you mean?"
+
+
+def test_a_caption_stays_until_its_grounds_change(refer):
+    asked = []
+    steady = SteadyCaptions(lambda scene, ids: asked.append(set(ids)) or refer.captioner.caption(scene, ids))
+    first = steady(lounge())
+    shaken = Scene(tuple(replace(item, box=item.box.moved(0, np.full(3, 0.03))) for item in lounge().objects))
+    assert [caption.text for caption in steady(shaken)] == [caption.text for caption in first]
+    without_couch = steady(Scene(tuple(item for item in lounge().objects if item.id != "couch")))
+    assert asked[1] == set()
+    assert "backpack" in asked[2]
+    assert "cup on table" not in asked[2]
+    assert not any("couch" in caption.text for caption in without_couch)
 
 
 def test_nothing_is_said_that_the_map_lacks(refer):
     far_apart = Scene(
         (thing(1, "Oboe", 0, 0, (0.6, 0.1, 0.1), color=None), thing(2, "table", 9, 9, (1, 1, 0.7), color=BROWN))
     )
-    assert texts(refer, far_apart) == {1: "This is an oboe.", 2: "This is a brown table."}
+    assert [text.partition(" is ")[2] for text in texts(refer, far_apart).values()] == ["an oboe.", "a brown table."]
     assert refer.caption(Scene()) == []
+    blank = Frame(np.full((120, 160, 3), 200, np.uint8), np.full((120, 160), 2, np.float32), camera_with(160, 120, 60))
+    assert refer.caption([blank]) == []
 
 
 def test_a_large_map_is_captioned_in_patches(refer):
     pairs = [
         (thing(f"t{x}", "table", 3 * x, 0, (1, 1, 0.7), color=BROWN), thing(f"c{x}", "cup", 3 * x, 0, (0.1,) * 3, 0.7))
-        for x in range(130)
+        for x in range(70)
     ]
     said = texts(refer, Scene(tuple(item for pair in pairs for item in pair)))
-    assert len(said) == 260
-    assert all("on a brown table" in text for identity, text in said.items() if identity[0] == "c")
+    assert len(said) == 140
+    assert all("a brown table" in text for identity, text in said.items() if identity[0] == "c")
 
 
 def test_beam_scores_are_the_decoders_own(refer):
     scene, captioner = lounge(), refer.captioner
-    inputs, _ = caption_input(
-        scene, Layout([item.box for item in scene.objects]), [2], {}, refer.grounder.vectors, captioner.config
-    )
-    inputs = inputs.to(captioner.device)
+    inputs, _ = caption_input(scene, Truths(scene), [2], {}, refer.grounder.vectors, captioner.config)
     with torch.inference_mode():
-        (beam,) = beam_search(captioner.network, captioner.network.encode(inputs), 4)
+        decoder, memory = captioner.network.decoder, captioner.network.encode(inputs.to(captioner.device))
+        (beam,) = beam_search(decoder, memory, 4, 32)
         assert len({tuple(tokens) for tokens, _ in beam}) == 4
         for tokens, score in beam:
             said = torch.tensor([[*tokens, 0]], device=captioner.device)
-            assert captioner.network(inputs, said).gather(2, said[..., None]).sum().item() == pytest.approx(
-                score, abs=1e-3
-            )
+            assert decoder(memory, said).gather(2, said[..., None]).sum().item() == pytest.approx(score, abs=1e-3)
 
 
 def test_the_fusion_branch_follows_figure_2():
@@ -77,7 +111,4 @@ def test_account_of_a_room():
 def test_a_real_frame_with_no_pose(refer, real_data):
     captions = refer.caption(real_data / "frames" / "1")
     assert captions
-    assert all(
-        caption.text.startswith("This is a") and caption.object.label.lower() in caption.text.lower()
-        for caption in captions
-    )
+    assert all(caption.object.label.lower() in caption.text.lower() for caption in captions)

@@ -71,7 +71,7 @@ def test_map_then_caption(run, room, tmp_path):
     assert run("map", room, "-o", tmp_path / "room.map", "--json")[0] == 0
     status, captions, _ = run("caption", tmp_path / "room.map", "--json")
     assert (status, len(captions)) == (0, len(lounge().things))
-    assert captions[0]["caption"].startswith("This is a beige couch.")
+    assert " is a beige couch." in captions[0]["caption"]
 
 
 def test_map_never_overwrites_what_is_no_map(run, room):
@@ -84,7 +84,7 @@ def test_map_never_overwrites_what_is_no_map(run, room):
     [
         ("refer_nodes.cli.main", "numpy torch"),
         ("refer_nodes.api, refer_nodes.mapping.mapper", "rclpy training"),
-        ("training.grounder.train, training.captioner.train", "rclpy rosbags pypcd4 cv2"),
+        ("training.grounder.train, bench.__main__", "rclpy rosbags pypcd4 cv2"),
     ],
 )
 def test_imports_stay_light(modules, forbidden):

@@ -31,7 +31,7 @@ ANSWERS = {
 @pytest.mark.parametrize(("text", "expected"), ANSWERS.items())
 def test_answers_wherever_the_room_stands(refer, text, expected):
     moved = Scene(tuple(replace(item, box=item.box.moved(2.1, np.array([40, -9, 3.0]))) for item in lounge().objects))
-    assert [refer.ground(scene, text).best.id for scene in (lounge(), moved)] == [expected, expected]
+    assert [refer.grounder.ground(scene, text).best.id for scene in (lounge(), moved)] == [expected, expected]
 
 
 @pytest.mark.parametrize("text", ["the bed", "the laptop on the couch", "the giraffe", "the backpack on the table"])

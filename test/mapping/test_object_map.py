@@ -10,8 +10,8 @@ from refer_nodes.geometry.transforms import rigid
 from refer_nodes.mapping.goal import approach_pose
 from refer_nodes.mapping.keyframes import KeyframeGate
 from refer_nodes.mapping.object_map import ObjectMap
-from refer_nodes.perception.detector import Detection
-from refer_nodes.perception.instances import perceive
+from refer_nodes.perception.cutting import cut_out
+from refer_nodes.perception.instances import Detection
 from refer_nodes.perception.planes import level_pose
 from refer_nodes.perception.surface import surface_of
 
@@ -29,7 +29,7 @@ def fuse(views, into=None, world_from_map=None):
     for frame, detections in views:
         pose = frame.map_from_camera if world_from_map is None else world_from_map @ frame.map_from_camera
         objects.add(
-            perceive(
+            cut_out(
                 surface_of(frame, pose, 6.0),
                 detections,
                 frozenset({"person"}),
@@ -54,7 +54,7 @@ def test_each_object_is_mapped_once_with_a_tight_turned_box(views):
     for label, (_, box, paint) in STAGED.items():
         assert aligned_iou(found[label].box, box) > (0.4 if label == "bowl" else 0.65), label
         assert np.argmax(found[label].color) == np.argmax(paint)
-    assert found["dining table"].box.yaw == pytest.approx(0.4, abs=0.05)
+    assert found["table"].box.yaw == pytest.approx(0.4, abs=0.05)
     assert found["bowl"].box.bottom > 0.74, "it took in the table beneath it"
 
 
@@ -81,16 +81,13 @@ def test_a_detection_that_other_views_contradict_is_dropped(views):
 def test_a_fixed_camera_keeps_its_objects_and_notices_one_taken_away(views):
     objects = fuse([views[2]] * 15)
     assert set(by_label(objects)) == set(STAGED)
-    assert set(by_label(fuse([Stage(("dining table", "bowl")).view(0.0)] * 3, objects))) == {"dining table", "bowl"}
+    assert set(by_label(fuse([Stage(("table", "bowl")).view(0.0)] * 3, objects))) == {"table", "bowl"}
 
 
 def test_people_and_a_floor_taken_for_a_table_are_not_mapped():
     frame, (fridge,) = Stage(("refrigerator",)).view()
     assert (
-        by_label(
-            fuse([(frame, [replace(fridge, label="person"), Detection("dining table", 0.95, (0, 130, 320, 240))])])
-        )
-        == {}
+        by_label(fuse([(frame, [replace(fridge, label="person"), Detection("table", 0.95, (0, 130, 320, 240))])])) == {}
     )
 
 
@@ -125,7 +122,7 @@ def test_up_is_found_from_the_floor(views):
 
 def test_the_goal_stands_free_and_faces_the_object(views):
     scene = fuse(views).scene()
-    table = STAGED["dining table"][1]
+    table = STAGED["table"][1]
     stand = approach_pose(scene, table, 0.35)
     spot = np.array([stand.x, stand.y, 0.3])
     assert table.contains(spot, 1.0)

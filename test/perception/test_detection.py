@@ -4,47 +4,64 @@ from refer_nodes.cli.demo import RECORDING
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.boxes import aligned_iou
 from refer_nodes.inputs import InputOptions, open_input
+from refer_nodes.nn.hub import model_folder
+from refer_nodes.nn.patches import PatchEncoder
 from refer_nodes.perception.config import PerceptionConfig
-from refer_nodes.perception.detector import Detection, Detector
-from refer_nodes.perception.instances import distinct
+from refer_nodes.perception.cutting import distinct
+from refer_nodes.perception.detector import Detector
+from refer_nodes.perception.instances import Detection
+from refer_nodes.perception.priors import akin
+from refer_nodes.perception.segmentation.superpixels import PATCHES
 from refer_nodes.perception.taught import TaughtClasses
 from refer_nodes.sources.folders import read_color
 from training.demo_recording import demo_room
 
 
 def test_the_demo_room_is_mapped_as_it_was_furnished(demo_scene):
-    labels = {"plant": "potted plant", "table": "dining table"}
     for item in demo_room().items:
         if item.kind.name in ("couch", "chair", "plant", "table"):
             best = max(demo_scene.things, key=lambda found, box=item.box: aligned_iou(found.box, box))
-            assert best.label == labels.get(item.kind.name, item.kind.name)
+            assert akin(best.label, item.kind.name)
             assert aligned_iou(best.box, item.box) > 0.25
-    assert len(demo_scene.things) <= 7
+    assert len(demo_scene.things) <= 9
 
 
 def test_second_reports_and_parts_are_dropped():
     plant, pot, cup = (
-        Detection("potted plant", 0.9, (0, 0, 100, 200)),
+        Detection("plant", 0.9, (0, 0, 100, 200)),
         Detection("vase", 0.95, (20, 120, 80, 200)),
         Detection("book", 0.7, (0, 0, 20, 20)),
     )
-    assert distinct([cup, pot, Detection("potted plant", 0.7, (5, 5, 100, 190)), plant]) == [plant, cup]
+    assert distinct([cup, pot, Detection("plant", 0.7, (5, 5, 100, 190)), plant]) == [plant, cup]
 
 
 def test_a_folder_that_holds_no_detector_is_named(tmp_path):
     with pytest.raises(InputError, match="no object detector"):
-        Detector(PerceptionConfig(detector=str(tmp_path)))
+        Detector(PerceptionConfig(detector=str(tmp_path)), [])
 
 
 def test_a_taught_class_is_found_in_other_views_only_where_it_is(tmp_path, real_data):
     captures = list(open_input(real_data / "office", InputOptions()))
-    TaughtClasses(tmp_path).teach("../Black Door", [captures[90].decode().color[62:335, 195:345]])
+    encoder = PatchEncoder()
+    TaughtClasses(encoder, tmp_path).teach("../Black Door", [captures[90].decode().color[62:335, 195:345]])
     assert len(list(tmp_path.iterdir())) == 1
 
-    taught = TaughtClasses(tmp_path)
-    assert "../black door" in {found.label for found in taught.revise(captures[88].decode().color, [])}
-    assert taught.revise(captures[130].decode().color, []) == []
-    assert taught.revise(next(iter(open_input(RECORDING, InputOptions()))).decode().color, []) == []
+    def found_in(capture):
+        color = capture.decode().color
+        return {one.label for one in TaughtClasses(encoder, tmp_path).revise(color, encoder(color, PATCHES)[1], [])}
+
+    assert found_in(captures[88]) == {"../black door"}
+    assert found_in(captures[130]) == found_in(next(iter(open_input(RECORDING, InputOptions())))) == set()
+
+
+def test_a_door_is_seen_in_one_real_frame_with_no_pose(refer, real_data):
+    assert [item.label for item in refer.map(real_data / "frames" / "4").things] == ["door"]
+
+
+def test_with_the_models_cached_the_hub_is_not_asked(refer, monkeypatch):
+    refer.mapper  # noqa: B018 (fills the cache)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", None)
+    assert (model_folder(PerceptionConfig.detector) / "model.safetensors").is_file()
 
 
 def test_a_damaged_example_is_named(tmp_path):

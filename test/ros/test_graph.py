@@ -20,6 +20,7 @@ def test_arguments_reach_their_nodes():
     }
     assert list(nodes) == ["mapper", "captioner", "grounder", "rviz2"]
     assert {node.namespace for node in nodes.values()} == {"/r2/refer"}
+    assert nodes["mapper"].parameters.pop("run_id")
     assert nodes["mapper"].parameters == {"device": "cpu", "color_topic": "/rgb"}
     assert yaml.safe_load(Path(nodes["rviz2"].arguments[1]).read_text())["Visualization Manager"]["Displays"]
 

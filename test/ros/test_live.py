@@ -17,6 +17,7 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image, PointCloud2
 from std_msgs.msg import Header, String
 from support import REFER3D, lounge
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 from refer_nodes import msg, srv
@@ -27,7 +28,6 @@ from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.ros.base import latched
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.conversions import cloud_message, object_from, scene_message
-from tf2_msgs.msg import TFMessage
 
 CONFIG = Path(__file__).parents[2] / "config"
 

@@ -1,5 +1,6 @@
 import array
 
+import cv2
 import numpy as np
 import pytest
 from builtin_interfaces.msg import Time
@@ -8,8 +9,9 @@ from std_msgs.msg import Header
 from support import Stage
 
 from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.transform_tree import TransformTree
 from refer_nodes.geometry.transforms import apply, looking, rigid
-from refer_nodes.ros.conversions import cloud_message
+from refer_nodes.ros.conversions import cloud_message, image_message
 from refer_nodes.sources.alignment import registered
 from refer_nodes.sources.assembly import FrameAssembler
 from refer_nodes.sources.decoding import Decoder
@@ -33,7 +35,7 @@ def feed(assembler, stamp, depth_stamp=None, millimetres=1000):
 
 @pytest.fixture
 def assembler():
-    return FrameAssembler("map", Decoder())
+    return FrameAssembler("map", Decoder(), TransformTree())
 
 
 def test_a_frame_waits_for_late_tf_and_takes_the_pose_at_its_stamp(assembler):
@@ -93,3 +95,29 @@ def test_depth_from_beside_the_colour_camera_is_registered():
     both = (aligned > 0) & (color.depth > 0)
     assert both.mean() > 0.8
     assert (np.abs(aligned - color.depth)[both] > 0.15).mean() < 0.01
+
+
+def test_a_bag_that_loops_goes_on_giving_frames(assembler):
+    counts = []
+    for _ in range(2):
+        counts.append(0)
+        for stamp in range(10, 20):
+            assembler.transforms.add("map", "camera", rigid((stamp, 0, 0), (0, 0, 0, 1)), stamp)
+            counts[-1] += sum(capture.map_from_sensor[0, 3] == stamp for capture in feed(assembler, stamp))
+    assert counts == [10, 10]
+
+
+def test_distortion_is_undone(assembler):
+    frame = Stage().view()[0]
+    matrix, distortion = frame.camera.matrix, np.array([-0.2, 0.05, 0, 0, 0])
+    pixels = np.indices((320, 240), np.float32).T.reshape(-1, 1, 2)
+    sources = cv2.undistortPoints(pixels, matrix, distortion, P=matrix).reshape(240, 320, 2)
+    color, depth = (cv2.remap(image, sources, None, cv2.INTER_NEAREST) for image in (frame.color, frame.depth))
+    assembler.add_info(CameraInfo(width=320, height=240, k=matrix.ravel(), d=distortion.tolist()))
+    assembler.add_color(image_message(color, header(1)))
+    assembler.add_depth(
+        Image(header=header(1), width=320, height=240, step=1280, encoding="32FC1", data=depth.tobytes())
+    )
+    mended = next(assembler.ready(flush=True)).decode().depth
+    wrong = [np.mean((np.abs(image - frame.depth) > 0.1)[(image > 0) & (frame.depth > 0)]) for image in (depth, mended)]
+    assert wrong[1] < 0.01 < 0.05 < wrong[0]

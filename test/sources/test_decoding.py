@@ -81,6 +81,14 @@ def test_compressed_depth():
     )
 
 
+@pytest.mark.parametrize(
+    ("pixels", "encoding"), [(np.full((4, 4), 2500, "f4"), "32FC1"), (np.full((4, 4), 3, "u2"), "16UC1")]
+)
+def test_a_wrong_depth_unit_is_refused(pixels, encoding):
+    with pytest.raises(InputError, match="scale must be wrong"):
+        Decoder().depth(image(pixels, encoding))
+
+
 def test_eight_bit_depth_is_refused(decoder):
     with pytest.raises(InputError, match="8-bit"):
         decoder.depth(image(RGB[..., 0], "mono8"))

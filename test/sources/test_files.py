@@ -81,7 +81,7 @@ def test_ply_and_pcd(tmp_path):
     trimesh.PointCloud(points, colors).export(tmp_path / "cloud.ply")
     PointCloud.from_xyzrgb_points(np.column_stack([points, PointCloud.encode_rgb(colors)])).save(tmp_path / "cloud.pcd")
     for path in (tmp_path / "cloud.ply", tmp_path / "cloud.pcd"):
-        cloud = read_cloud(path)
+        cloud = read_cloud(path).cloud
         np.testing.assert_array_equal(cloud.points, points)
         np.testing.assert_array_equal(cloud.colors, colors)
         path.write_bytes(path.read_bytes()[:40])

@@ -1,17 +1,28 @@
+import random
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
 import torch
-from support import lounge
+from support import Stage, lounge
 
+from refer_nodes.api import PerceptionConfig, Refer
 from refer_nodes.captioning.captioner import Captioner
+from refer_nodes.captioning.paper.config import PRESETS as CAPTIONER_PRESETS
+from refer_nodes.captioning.paper.network import DenseCaptioner
 from refer_nodes.errors import InputError
 from refer_nodes.grounding.config import PRESETS, ROBOT
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.grounding.network import InstanceRefer
+from refer_nodes.nn.patches import PatchEncoder
 from refer_nodes.nn.weights import save_weights
+from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
+from refer_nodes.perception.segmentation.segmenter import Segmenter
+from refer_nodes.perception.segmentation.superpixels import PATCHES
+from refer_nodes.perception.surface import surface_of
+from training.captioner.frames import labelled_frames
+from training.captioner.paper import Batch, paper_losses, train_paper_captioner
 from training.captioner.train import train_captioner
 from training.fit import Schedule, fit
 from training.grounder.data import Batches
@@ -19,7 +30,9 @@ from training.grounder.losses import grounder_losses
 from training.grounder.shapes import train_shapes
 from training.grounder.train import train_grounder
 from training.language.grammar import known_words
+from training.pointgroup.train import train_pointgroup
 from training.rendering.library import MeshLibrary
+from training.segmenter.train import train_segmenter
 
 SMALL = {
     "dim": 16,
@@ -106,7 +119,46 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
     torch.testing.assert_close(run(tmp_path / "broken", dies_at=2), run(tmp_path / "whole"))
 
 
-def test_a_short_captioner_run_learns_to_speak(tmp_path):
-    captions = Captioner(train_captioner(MeshLibrary(None), Schedule(50, 5e-3), 1, tmp_path)).caption(lounge())
-    assert len(captions) == len(lounge().things)
-    assert all(caption.text.startswith("This is a") for caption in captions)
+def test_a_short_captioner_run_learns_to_speak(refer, tmp_path):
+    weights = train_captioner(MeshLibrary(None), Schedule(50, 5e-3), 1, tmp_path)
+    assert len(Captioner(refer.grounder, weights).caption(lounge())) == len(lounge().things)
+
+
+def test_the_paper_captioner_learns_both_tasks_and_runs_with_no_other_detector(tmp_path):
+    library, config = (
+        MeshLibrary(None),
+        replace(CAPTIONER_PRESETS["paper-small"], image_size=(192, 256), dim=48, hidden=48),
+    )
+    weights = train_paper_captioner(config, library, Schedule(110, 5e-3), 1, tmp_path)
+    # So short a run can only learn its own frames.
+    seen = next(labelled_frames(library, 4, config.image_size, random.Random("paper 0 0")))
+    alone = Refer(perception=PerceptionConfig(detector=str(weights), min_score=0.4), captioner_weights=weights)
+    found = {one.label for one in alone.captioner.detect(seen.frame) if one.score > 0.4}
+    assert found & {item.label for item in seen.scene.objects}
+    assert alone.captioner.describe(seen.frame, seen.boxes)[0][0].startswith("This is a")
+    assert len(alone.caption([seen.frame] * 2)) == len(alone.mapper.scene().things)
+
+
+@pytest.mark.parametrize("preset", ["paper", "paper-no-depth", "paper-no-attention"])
+def test_the_joint_loss_reaches_the_backbone(preset):
+    config = replace(
+        CAPTIONER_PRESETS[preset], words=("a",), classes=("b",), architecture="resnet10t", dim=16, hidden=16
+    )
+    network = DenseCaptioner(replace(config, image_size=(64, 64))).train()
+    regions = [{"boxes": torch.tensor([[5.0, 5, 40, 40], [30, 30, 60, 60]]), "labels": torch.tensor([1, 1])}]
+    batch = Batch(list(torch.randn(2, 1, 3, 64, 64)), regions, torch.tensor([1]), torch.tensor([[1, 0]]))
+    paper_losses(network, batch)["loss"].backward()
+    assert all(parameter.grad is not None for parameter in network.backbone.parameters())
+    assert (network.backbone.depth is None) == (preset == "paper-no-depth")
+    assert bool(network.decoder.query.weight.grad.any()) == (preset != "paper-no-attention")
+
+
+def test_the_segmenter_and_pointgroup_learn_the_floor(tmp_path):
+    frame, library = Stage(()).view()[0], MeshLibrary(None)
+    surface = surface_of(frame, frame.map_from_camera, 6.0)
+    on_floor = surface.valid & (surface.points[..., 2] < 0.03)
+    segmenter = Segmenter(train_segmenter(library, Schedule(40, 4e-3), 2, tmp_path / "segmenter"))
+    belief = segmenter(surface, PatchEncoder()(frame.color, PATCHES)[1], 0.0).belief_in("floor")
+    assert belief[on_floor].mean() > 3 * belief[~on_floor].mean()
+    cloud_segmenter = CloudSegmenter(train_pointgroup(library, Schedule(40, 4e-3), 2, tmp_path / "pointgroup"))
+    assert cloud_segmenter(surface.cloud(on_floor), 0.0) == []

@@ -9,8 +9,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from refer_nodes.captioning.config import CaptionerConfig
 from refer_nodes.captioning.inputs import CaptionInput, Sighting, caption_input
-from refer_nodes.captioning.vocabulary import Vocabulary
-from refer_nodes.geometry.layout import Layout
+from refer_nodes.captioning.truths import Truths
+from refer_nodes.captioning.vocabulary import STYLES, Vocabulary
 from refer_nodes.nn.text import WordVectors
 from refer_nodes.scene import ObjectId, Scene
 from training.captioner.views import ViewedRoom
@@ -19,7 +19,7 @@ from training.rooms.furnish import furnished_room
 from training.rooms.observe import observe
 
 PADDING = -1
-_RENDERED_SHARE = 0.4  # the rest are rooms of boxes, as saved maps and object lists are
+_RENDERED_SHARE = 0.6  # the rest are rooms of boxes, as saved maps and object lists are
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def example_of(viewed: ViewedRoom, rng: random.Random) -> Example:
     if rng.random() < 0.15:
         kept = sorted(rng.sample(range(len(items)), min(len(items), rng.randint(1, 8))))
         objects, items = [objects[index] for index in kept], [items[index] for index in kept]
-    exposure = rng.uniform(0.72, 1.1)
+    exposure = rng.uniform(0.8, 1.08)
     for place, (seen, item) in enumerate(zip(objects, items, strict=True)):
         index = viewed.room.items.index(item)
         if seen.color is not None and index in viewed.sightings:
@@ -56,7 +56,7 @@ def example_of(viewed: ViewedRoom, rng: random.Random) -> Example:
             gain = exposure * (rng.uniform(0.4, 0.9) if rng.random() < 0.15 else 1.0)  # some stand in shadow
             red, green, blue = (min(255.0, gain * channel) for channel in viewed.colors[index])
             objects[place] = replace(seen, color=(red, green, blue))
-    colors = [None if seen.color is None else item.color for seen, item in zip(objects, items, strict=True)]
+    colors = [None if seen.color is None else item.said_color for seen, item in zip(objects, items, strict=True)]
     return Example(Scene(tuple(objects)), sightings, colors)
 
 
@@ -79,10 +79,11 @@ class Batches:
             things = [index for index, item in enumerate(scene.objects) if not item.is_structure]
             if not things:
                 continue
-            subjects, layout = rng.sample(things, min(len(things), 20)), Layout([item.box for item in scene.objects])
-            tensors, neighbours = caption_input(scene, layout, subjects, example.sightings, self.vectors, self.config)
-            writer = CaptionWriter(scene, layout, example.colors, rng)
-            inputs.append(tensors)
-            for subject, around in zip(subjects, neighbours, strict=True):
-                captions.append(torch.tensor([vocabulary.index[token] for token in writer.tokens(subject, around)]))
+            subjects, truths = rng.sample(things, min(len(things), 20)), Truths(scene)
+            tensors, neighbours = caption_input(scene, truths, subjects, example.sightings, self.vectors, self.config)
+            styles = [rng.randrange(STYLES) for _ in subjects]
+            writer = CaptionWriter(truths, example.colors, rng)
+            inputs.append(replace(tensors, styles=torch.tensor(styles)))
+            for said in map(writer.tokens, subjects, neighbours, styles):
+                captions.append(torch.tensor([vocabulary.index[token] for token in said]))
         return Batch(CaptionInput.joined(inputs), pad_sequence(captions, batch_first=True, padding_value=PADDING))

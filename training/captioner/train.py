@@ -18,7 +18,7 @@ from training.rendering.library import MeshLibrary
 
 
 def captioner_losses(network: RGBD2Cap, batch: Batch) -> Losses:
-    predicted = network(batch.inputs, batch.tokens.clamp(min=0))
+    predicted = network.decoder(network.encode(batch.inputs), batch.tokens.clamp(min=0))
     return {"loss": torch.nn.functional.nll_loss(predicted.flatten(0, 1), batch.tokens.flatten(), ignore_index=PADDING)}
 
 

@@ -10,8 +10,10 @@ from refer_nodes.captioning.backbone import FusionBackbone, view_features
 from refer_nodes.captioning.config import CaptionerConfig
 from refer_nodes.captioning.inputs import Sighting
 from refer_nodes.geometry.boxes import Vector3, vector3
+from refer_nodes.perception.lighting import light_gains, relit
 from training.rendering.library import MeshLibrary
-from training.rendering.raycast import RayCaster, camera_with, random_viewpoint
+from training.rendering.raycast import camera_with, random_viewpoint
+from training.rendering.textured import TexturedCaster
 from training.rooms.furnish import furnished_room
 from training.rooms.room import Room
 
@@ -28,10 +30,10 @@ class ViewedRoom:
 
 def view_rooms(count: int, library: MeshLibrary, config: CaptionerConfig, seed: str) -> list[ViewedRoom]:
     backbone, rooms = FusionBackbone.pretrained(config.backbone), []
-    for number in tqdm(range(count), "Rendering rooms"):
+    for number in tqdm(range(count), "Rendering rooms", mininterval=10):
         rng = random.Random(f"{seed} {number}")
         room = furnished_room(rng, allowed=library.can_draw)
-        caster, viewed = RayCaster(room, library, rng), ViewedRoom(room, {}, {})
+        caster, viewed = TexturedCaster(room, library, rng), ViewedRoom(room, {}, {})
         best = np.full(len(room.items), _MIN_PIXELS)
         for _ in range(_VIEWS):
             camera = camera_with(config.image_size[1], config.image_size[0], rng.uniform(55, 85))
@@ -45,8 +47,10 @@ def view_rooms(count: int, library: MeshLibrary, config: CaptionerConfig, seed: 
                 for rows, columns in masks
             ]
             whole, regions = view_features(backbone, rendering.frame, boxes, config)
+            walls = np.array([item.kind.name in ("wall", "ceiling") for item in room.items])[rendering.instances]
+            colors = relit(rendering.frame.color, light_gains(rendering.frame.color, walls))
             for index, mask, region in zip(improved, masks, regions, strict=True):
                 viewed.sightings[index] = Sighting(whole, region)
-                viewed.colors[index] = vector3(np.median(rendering.frame.color[mask], axis=0))
+                viewed.colors[index] = vector3(np.median(colors[mask], axis=0))
         rooms.append(viewed)
     return rooms

@@ -4,68 +4,76 @@ import random
 
 import numpy as np
 
-from refer_nodes.captioning.vocabulary import END, NAME, OTHER, RELATION_PHRASES, pointer
-from refer_nodes.geometry.layout import Layout
-from refer_nodes.geometry.relations import spatial_relations
-from refer_nodes.scene import Scene
+from refer_nodes.captioning.truths import RANKS, SUPERLATIVES, Truths
+from refer_nodes.captioning.vocabulary import END, NAME, OPENINGS, OTHER, SENTENCES, pointer
 from training.rooms.colors import SHADES
 
-CAPTION_WORDS = tuple(
-    sorted({*SHADES, *" ".join(phrase for phrases in RELATION_PHRASES.values() for phrase in phrases).split()}
-           | {"this", "is", "a", "it", "the", "another", "and", "."})
-)  # fmt: skip
+_FIXED_WORDS = " ".join([*OPENINGS, *(wording for wordings in SENTENCES.values() for wording in wordings)]).split()
+CAPTION_WORDS = tuple(sorted({*SHADES, *_FIXED_WORDS, "a", "another", "the", "."} - {"*"}))
 
-# How much each relation tells a listener.
+# How much each meaning tells a listener.
 _INTEREST = {"on": 60.0, "above": 5.0, "under": 4.0, "carrying": 6.0, "next to": 5.0, "near": 0.3}
+_INTEREST |= dict(zip(RANKS, (1.6, 0.5, 0.3, 0.12), strict=True)) | dict.fromkeys(SUPERLATIVES, 0.2)
+
+Option = tuple[str, int | None]  # a meaning, and the place of the neighbour that it names
 
 
 class CaptionWriter:
     """`colors` holds the true colour name of each of the scene's objects, or None if it should go unsaid."""
 
-    def __init__(self, scene: Scene, layout: Layout, colors: list[str | None], rng: random.Random) -> None:
-        self.scene, self.colors, self.rng = scene, colors, rng
-        self.layout, self.relations = layout, spatial_relations(layout)
-        labels = np.array([item.label for item in scene.objects])
-        self.alike = labels[:, None] == labels[None]
-        self.only = self.alike.sum(axis=1) == 1
-        # A good landmark is large, surely there, and the only one of its kind.
-        scores = np.array([item.score for item in scene.objects])
-        self.landmark = layout.volume.clip(0.002, 1) ** 0.4 * scores**3 * np.where(self.only, 1, 0.4)
+    def __init__(self, truths: Truths, colors: list[str | None], rng: random.Random) -> None:
+        self.truths, self.colors, self.rng = truths, colors, rng
 
-    def tokens(self, subject: int, neighbours: np.ndarray) -> list[str]:
-        rng = self.rng
-        tokens = ["this", "is", "a", *self._color(subject, 0.97), NAME, "."]
-        appeal = self.landmark * np.exp(-self.layout.clearance[subject] / 0.4) * np.where(self.alike[subject], 0.1, 1)
-        options = {
-            (name, place): weight * appeal[index]
-            for place, index in enumerate(neighbours)
-            for name, weight in _INTEREST.items()
-            if index >= 0
-            and self.relations[name][subject, index]
-            and not (name == "near" and self.relations["next to"][subject, index])
-        }
+    def tokens(self, subject: int, around: np.ndarray, style: int) -> list[str]:
+        """Says where the object is, and goes on until no namesake fits."""
+        truths, tokens = self.truths, [*OPENINGS[style].split(), "a", *self._color(subject, 0.99), NAME, "."]
+        options, fitting = self._options(subject, around), truths.rivals[subject]
+
+        def left_by(option: Option) -> np.ndarray:
+            meaning, place = option
+            if place is None:
+                return fitting & truths.holds(meaning, None)
+            return fitting & truths.relations[meaning][:, truths.rivals[around[place]]].any(axis=1)
+
         for sentence in range(2):
-            if not options or (sentence and rng.random() < (0.85 if self.only[subject] else 0.6)):
+            if sentence and fitting.sum() > 1:
+                options = {option: value for option, value in options.items() if left_by(option).sum() < fitting.sum()}
+            elif sentence and self.rng.random() < 0.9:
                 break
-            name, place = rng.choices(list(options), np.square(list(options.values())).tolist())[0]
-            options = {
-                key: value
-                for key, value in options.items()
-                if self.scene.objects[neighbours[key[1]]].label != self.scene.objects[neighbours[place]].label
-            }
-            tokens += [pointer(place), *self._sentence(name, subject, int(neighbours[place]))]
+            if not options:
+                break
+            weights = [(value * (1 if left_by(option).sum() == 1 else 0.3)) ** 1.3 for option, value in options.items()]
+            meaning, place = chosen = self.rng.choices(list(options), weights)[0]
+            fitting = left_by(chosen)
+            options = {option: value for option, value in options.items() if option[1] != place}
+            naming = [] if place is None else self._naming(meaning, subject, int(around[place]))
+            tokens += [] if place is None else [pointer(place)]
+            tokens += [*SENTENCES[meaning][style].replace("*", " ".join(naming)).split(), "."]
         return [*tokens, END]
+
+    def _options(self, subject: int, around: np.ndarray) -> dict[Option, float]:
+        truths = self.truths
+        appeal = truths.landmark * np.where(truths.rivals[subject], 0.1, 1) + 1e-6
+        options: dict[Option, float] = {
+            (name, place): _INTEREST[name]
+            * appeal[other]
+            * np.exp(-truths.layout.clearance[subject, other] / (4.0 if name in RANKS else 0.4))
+            for place, other in enumerate(around)
+            for name, holds in truths.relations.items()
+            if other >= 0
+            and holds[subject, other]
+            and not (name == "near" and truths.relations["next to"][subject, other])
+        }
+        return options | {
+            (name, None): _INTEREST[name] for name, holds in truths.superlatives.items() if holds[subject]
+        }
 
     def _color(self, index: int, chance: float) -> list[str]:
         color = self.colors[index]
         return [color] if color and self.rng.random() < chance else []
 
-    def _sentence(self, relation: str, subject: int, other: int) -> list[str]:
-        article = (
-            "another" if self.alike[subject, other] else "the" if self.only[other] and relation != "carrying" else "a"
-        )
-        named = [article, *self._color(other, 0.9), OTHER]
-        if relation == "carrying":
-            return ["there", "is", *named, "on", "it", "."]
-        phrases = RELATION_PHRASES[relation]
-        return ["it", "is", *(phrases[0] if self.rng.random() < 0.85 else phrases[-1]).split(), *named, "."]
+    def _naming(self, meaning: str, subject: int, other: int) -> list[str]:
+        definite = self.truths.only[other] and meaning != "carrying"
+        article = "another" if self.truths.rivals[other, subject] else "the" if definite else "a"
+        # A colour is one more thing to get wrong: it is said of what the object rests on, and seldom of the rest.
+        return [article, *self._color(other, 0.97 if meaning == "on" else 0.02), OTHER]

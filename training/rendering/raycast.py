@@ -101,6 +101,9 @@ class RayCaster:
         )
         return Rendering(frame, np.where(faces >= 0, hits.items, -1).reshape(shape))
 
+    def _albedo(self, hits: Hits) -> np.ndarray:
+        return self._mesh_of_all.colors[hits.faces]
+
     def _color(self, hits: Hits, noise: float) -> np.ndarray:
         points, normals = hits.points, hits.normals
         shade = 0.42 + 0.08 * normals[:, 2] + 0.18 * np.abs((normals * unit(hits.rays)).sum(axis=1))
@@ -108,7 +111,7 @@ class RayCaster:
             blocker, along = self._cast(points + 0.01 * normals, lamp - points)
             shade += 0.27 * ((blocker < 0) | (along > 1)) * (normals * unit(lamp - points)).sum(axis=1).clip(min=0)
         shade *= (1 + 0.025 * np.sin((points * self._grain[hits.items]).sum(axis=1))) * (hits.depth > 0)
-        color = self._mesh_of_all.colors[hits.faces] * shade[:, None] * self._light * 1.1
+        color = self._albedo(hits) * shade[:, None] * self._light * 1.1
         return color + self._noise.normal(0, 3 * noise, color.shape)
 
     def _depth(self, hits: Hits, noise: float) -> np.ndarray:

@@ -9,6 +9,18 @@ from refer_nodes.geometry.boxes import Box, Vector3
 from refer_nodes.scene import STRUCTURE_LABELS
 from training.rooms.kinds import Kind
 
+_MANY_COLORED = (
+    "picture",
+    "window",
+    "mirror",
+    "tv",
+    "monitor",
+    "vending machine",
+    "tissue box",
+    "bulletin board",
+    "object",
+)
+
 
 @dataclass(eq=False)
 class Item:
@@ -23,6 +35,11 @@ class Item:
     @property
     def front(self) -> np.ndarray:
         return np.array([math.sin(self.box.yaw), -math.cos(self.box.yaw)])
+
+    @property
+    def said_color(self) -> str | None:
+        """None for what shows a picture or a view, and so has no one colour."""
+        return None if self.kind.name in _MANY_COLORED else self.color
 
     @property
     def is_structure(self) -> bool:

@@ -64,7 +64,9 @@ class PointGroup(nn.Module):
             np.insert((points[members] - points[members].min(axis=0)) / size.max() * _SCORE_GRID, 0, sample, axis=1)
             for sample, (members, size) in enumerate(zip(proposals, sizes, strict=True))
         ]
-        coords, cell = torch.from_numpy(np.concatenate(cells)).long().to(features.device).unique(dim=0, return_inverse=True)
+        coords, cell = (
+            torch.from_numpy(np.concatenate(cells)).long().to(features.device).unique(dim=0, return_inverse=True)
+        )
         gathered = SparseVoxels(features[np.concatenate(proposals)], coords[cell], len(proposals))
         encoded = self.score_encoder(SparseVoxels(gathered.mean_by(cell, len(coords)), coords, len(proposals)))
         extent = np.column_stack([np.sort(sizes[:, :2], axis=1), sizes[:, 2], [len(one) / 200 for one in proposals]])

@@ -1,0 +1,57 @@
+"""What a caption may truly say of a Scene. These rules label training data and verify captions."""
+
+import numpy as np
+
+from refer_nodes.geometry.layout import Layout
+from refer_nodes.geometry.relations import spatial_relations
+from refer_nodes.nn.text import label_words
+from refer_nodes.scene import Scene
+
+RANKS = ("closest", "second closest", "farthest", "second farthest")
+SUPERLATIVES = ("largest", "smallest", "tallest", "shortest", "highest", "lowest")
+
+
+class Truths:
+    """Arrays are over the scene's N objects; [i, j] says how i stands towards j."""
+
+    def __init__(self, scene: Scene) -> None:
+        layout = self.layout = Layout([item.box for item in scene.objects])
+        names = [" " + " ".join(label_words(item.label)) for item in scene.objects]
+        # An office chair is a chair too.
+        self.rivals = np.array([[other.endswith(name) for other in names] for name in names])
+        self.only = self.rivals.sum(axis=1) == 1
+        scores = np.array([item.score * (not item.is_structure) for item in scene.objects])
+        # A good landmark is large, surely there, and the only one of its kind.
+        self.landmark = layout.volume.clip(0.002, 1) ** 0.3 * scores**4 * np.where(self.only, 1, 0.4)
+
+        distance = (np.linalg.norm(layout.offset, axis=-1) + layout.clearance) / 2
+        nearer, farther = self._places(distance, 0.06 + 0.04 * distance)
+        usable = self.only[None] & ~self.rivals & (scores > 0)[None]
+        few = (self.rivals.sum(axis=1) < 4)[:, None]  # of three, the second closest is better called the middle one
+        ranks = (nearer == 0, (nearer == 1) & (farther > 0), farther == 0, (farther == 1) & ~few)
+        self.relations = spatial_relations(layout) | {
+            name: holds & usable for name, holds in zip(RANKS, ranks, strict=True)
+        }
+
+        face = layout.length * np.maximum(layout.width, layout.size[:, 2])
+        keys = np.column_stack([np.log(face), np.log(layout.size[:, 2]), layout.center[:, 2]])
+        below, above = self._places(keys, np.broadcast_to([0.3, 0.22, 0.3], keys.shape))
+        extremes = np.stack([above == 0, below == 0], axis=-1).reshape(len(keys), -1)
+        self.superlatives = dict(zip(SUPERLATIVES, extremes.T, strict=True))
+
+    def _places(self, keys: np.ndarray, margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For (N, K) keys: how many rivals lie below each, and above; -1 with no rival, or one too close to call."""
+        below, above = np.full((2, *keys.shape), -1)
+        for index in np.flatnonzero(~self.only):
+            others = self.rivals[index] & (np.arange(len(keys)) != index)
+            differences = keys[others] - keys[index]
+            clear = (np.abs(differences) > margins[index]).all(axis=0)
+            below[index, clear], above[index, clear] = (
+                (differences < 0).sum(axis=0)[clear],
+                (differences > 0).sum(axis=0)[clear],
+            )
+        return below, above
+
+    def holds(self, meaning: str, other: int | None) -> np.ndarray:
+        """(N,): of which objects a claim is true."""
+        return self.superlatives[meaning] if other is None else self.relations[meaning][:, other]

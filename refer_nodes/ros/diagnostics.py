@@ -1,0 +1,62 @@
+"""Saying what is wrong, in the log and on `/diagnostics`."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+_PERIOD = 1.0  # seconds
+_FAULT_SHOWN_FOR = 6.0
+_REPEATED_AFTER = 30.0
+
+
+class Diagnostics:
+    """`checks` each give a standing problem, or None. `counts` and `values` are published as they stand."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self.checks: list[Callable[[], str | None]] = []
+        self.counts: Counter[str] = Counter()
+        self.values: dict[str, str] = {}
+        self._fault, self._fault_time = "", -_FAULT_SHOWN_FOR
+        self._logged: dict[str, float] = {}
+        self._lock = threading.Lock()  # the mapper's worker reports too
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        node.create_timer(_PERIOD, self._publish, clock=node.steady_clock)
+
+    def dropped(self, what: str, reason: str) -> None:
+        with self._lock:
+            self.counts["dropped"] += 1
+            self._fault, self._fault_time = f"dropped {what}: {reason}", time.monotonic()
+        self._log(what, f"Dropped {what}: {reason}")
+
+    def _log(self, key: str, text: str) -> None:
+        now = time.monotonic()
+        with self._lock:
+            self._logged = {known: then for known, then in self._logged.items() if now - then < _REPEATED_AFTER}
+            if key in self._logged:
+                return
+            self._logged[key] = now
+        self._node.get_logger().warning(text)
+
+    def _publish(self) -> None:
+        problems = [problem for check in self.checks if (problem := check())]
+        for problem in problems:
+            self._log(problem[:25], problem)  # by its start, as figures in it may change
+        with self._lock:
+            problems += [self._fault.splitlines()[0]] if time.monotonic() - self._fault_time < _FAULT_SHOWN_FOR else []
+            values = [KeyValue(key=key, value=str(value)) for key, value in {**self.counts, **self.values}.items()]
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.WARN if problems else DiagnosticStatus.OK,
+            name=self._node.get_fully_qualified_name(),
+            message="; ".join(problems) or "ok",
+            hardware_id="none",
+            values=values,
+        )
+        self._publisher.publish(
+            DiagnosticArray(header=Header(stamp=self._node.get_clock().now().to_msg()), status=[status])
+        )

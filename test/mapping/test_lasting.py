@@ -1,0 +1,103 @@
+"""A map through changes of the room, and of the robot's idea of where it is."""
+
+import os
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import BROWN, STAGED, Stage, lounge
+
+from refer_nodes.errors import InputError
+from refer_nodes.frame import Capture
+from refer_nodes.geometry.boxes import Box, aligned_iou
+from refer_nodes.geometry.transform_tree import TransformTree
+from refer_nodes.geometry.transforms import rigid
+from refer_nodes.mapping.folder import MapFolder
+from refer_nodes.mapping.mapper import Mapper
+
+STANDS = (-1.5, -0.7, 0.0, 0.8, 1.6)
+
+
+class Walk:
+    """A Mapper whose detector knows the true 2D boxes."""
+
+    def __init__(self):
+        self._detections = []
+        self.mapper = Mapper(only=lambda frame: self._detections)
+
+    def see(self, stage, stands=STANDS, map_from_odom=None, **view):
+        for x in stands:
+            frame, self._detections = stage.view(x, **view)
+            pose = frame.map_from_camera if map_from_odom is None else map_from_odom @ frame.map_from_camera
+            self.mapper.add(replace(Capture.of(replace(frame, map_from_camera=pose)), map_from_odom=map_from_odom))
+        return self.mapper.scene().things
+
+
+def test_what_is_moved_does_not_remain_twice():
+    walk, (kind, box, paint) = Walk(), STAGED["refrigerator"]
+    walk.see(Stage(("refrigerator",)))
+    moved = box.moved(0, np.array([-2.0, 0, 0]))
+    (fridge,) = walk.see(Stage([("refrigerator", kind, moved, paint)]), STANDS * 2)
+    assert aligned_iou(fridge.box, moved) > 0.5
+
+
+def test_chairs_in_a_row_stay_apart():
+    row = [Box((0.56 * place, 1.5, 0.42), (0.5, 0.5, 0.84)) for place in range(-1, 3)]
+    chairs = Walk().see(Stage([("chair", "dishwasher", box, BROWN) for box in row]))
+    assert [max(aligned_iou(chair.box, box) for chair in chairs) > 0.5 for box in row] == [True] * len(chairs)
+
+
+def test_a_long_table_seen_in_parts_is_one():
+    table = Box((0.0, 1.0, 0.375), (4.4, 0.8, 0.75))
+    (found,) = Walk().see(Stage([("table", "table", table, BROWN)]), STANDS, y=-0.6, heading=np.pi / 2)
+    assert aligned_iou(found.box, table) > 0.7
+
+
+@pytest.mark.parametrize("jump", [rigid((3, -2, 0), (0, 0, 0.3, 1)), rigid((0.5, 0.3, 0), (0, 0, 0, 1))])
+def test_a_jump_of_the_localiser_leaves_no_ghosts(jump):
+    walk, stage = Walk(), Stage()
+    before = {item.id for item in walk.see(stage, map_from_odom=np.eye(4))}
+    after = walk.see(stage, STANDS[:1], map_from_odom=jump)
+    assert {item.id for item in after} == before
+    for item in after:
+        assert item.box.center == pytest.approx((jump @ [*STAGED[item.label][1].center, 1])[:3], abs=0.15)
+
+
+def test_the_localisers_correction_is_read_from_tf():
+    tree, correction = TransformTree(), rigid((1, 2, 0), (0, 0, 0, 1))
+    for stamp in (1.0, 2.0):
+        tree.add("map", "odom", correction, stamp)
+        tree.add("odom", "base", rigid((stamp, 0, 0), (0, 0, 0, 1)), stamp)
+    np.testing.assert_allclose(tree.correction("map", "base", 1.5), correction)
+    assert tree.correction("odom", "base", 1.5) is None
+
+
+def test_memory_follows_the_area_and_not_the_time():
+    walk, stage = Walk(), Stage()
+    sizes = []
+    for _ in range(3):
+        things = walk.see(stage, STANDS * 2)
+        sizes.append(len(walk.mapper.scene().cloud) + sum(len(item.cloud) for item in things))
+    assert sizes[2] < 1.05 * sizes[1]
+
+
+def test_a_full_disk_leaves_the_old_map_whole(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    folder = MapFolder(tmp_path, "run")
+    folder.save("room", lounge())
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match="No space left"):
+        folder.save("room", replace(lounge(), objects=()))
+    assert len(folder.load("room").objects) == len(lounge().objects)
+    assert [path.name for path in tmp_path.iterdir()] == ["room"]
+
+
+def test_only_the_same_run_resumes_an_autosave(tmp_path):
+    for run in random.Random(0).sample(range(100), 12):
+        MapFolder(tmp_path, str(run)).autosave(lounge())
+    assert len(MapFolder(tmp_path, str(run)).autosaved().objects) == len(lounge().objects)
+    assert MapFolder(tmp_path, "another").autosaved() is None
+    assert len(list((tmp_path / "autosave").iterdir())) == 10

@@ -1,0 +1,37 @@
+"""Judging a caption's words against the generator's truth."""
+
+import re
+
+import numpy as np
+
+from refer_nodes.captioning.truths import Truths
+from refer_nodes.captioning.vocabulary import OPENINGS, SENTENCES
+from refer_nodes.perception.priors import akin
+from training.captioner.frames import LabelledFrame
+from training.rooms.colors import SHADES
+
+_NAMING = rf"(?:an?|another|the) (?:({'|'.join(SHADES)}) )?(.+?)"
+_OPENING = re.compile(rf"(?:{'|'.join(OPENINGS)}) {_NAMING}")
+_CLAIMS = {
+    re.compile(one.replace("*", _NAMING)): meaning for meaning, wordings in SENTENCES.items() for one in wordings
+}
+
+
+def verdicts(text: str, subject: int, labelled: LabelledFrame, truths: Truths) -> dict[str, bool]:
+    """Whether the class, the colour and the relations are right. What is not said, or has no truth, is left out."""
+    first, *rest = text.lower().removesuffix(".").split(". ")
+    objects, opening = labelled.scene.objects, _OPENING.fullmatch(first)
+    right = {"class": opening is not None and akin(opening[2], objects[subject].label)}
+    if opening and opening[1] and labelled.colors[subject]:
+        right["colour"] = opening[1] == labelled.colors[subject]
+
+    def is_true(sentence: str) -> bool:
+        for pattern, meaning in _CLAIMS.items():
+            if claim := pattern.fullmatch(sentence):
+                if not claim.groups():
+                    return bool(truths.holds(meaning, None)[subject])
+                named = np.array([akin(claim[2], item.label) for item in objects])
+                return bool(truths.relations[meaning][subject, named].any())
+        return False
+
+    return right | ({"relation": all(map(is_true, rest))} if rest else {})

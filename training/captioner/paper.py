@@ -1,0 +1,108 @@
+"""Training RGBD2Cap's `paper` preset: detection and caption losses together (section 4.3)."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from refer_nodes.captioning.backbone import FusionBackbone, frame_input
+from refer_nodes.captioning.decoder import END
+from refer_nodes.captioning.paper.config import MODEL, PaperConfig
+from refer_nodes.captioning.paper.network import DenseCaptioner, Regions
+from refer_nodes.nn.text import split_words
+from refer_nodes.nn.weights import save_weights
+from refer_nodes.perception.priors import prior
+from training.cache import Tensors, cached_rooms
+from training.captioner.data import PADDING
+from training.captioner.frames import labelled_frames
+from training.fit import Losses, Schedule, fit
+from training.language.captions import CAPTION_WORDS
+from training.rendering.library import MeshLibrary
+from training.rooms.kinds import kinds
+
+_VIEWS = 4
+_BATCH = 14
+_CAPTIONS = 24  # of a batch's objects, at most
+
+
+@dataclass(frozen=True)
+class Batch:
+    inputs: list[torch.Tensor]  # colour and depth images, or a frozen backbone's features
+    regions: list[Regions]
+    captioned: torch.Tensor  # indexes into all the regions
+    tokens: torch.Tensor
+
+    def to(self, device: torch.device) -> "Batch":
+        regions = [{name: value.to(device) for name, value in one.items()} for one in self.regions]
+        return Batch(
+            [one.to(device) for one in self.inputs], regions, self.captioned.to(device), self.tokens.to(device)
+        )
+
+
+def _room_examples(library: MeshLibrary, network: DenseCaptioner, rng: random.Random) -> list[Tensors]:
+    config, examples = network.config, []
+    for labelled in labelled_frames(library, _VIEWS, config.image_size, rng):
+        images = frame_input(labelled.frame, config.image_size)
+        with torch.no_grad():
+            inputs = torch.cat(images) if config.train_backbone else network.backbone(*images)
+        captions = [
+            torch.tensor([*(1 + config.words.index(word) for word in split_words(text)), END])
+            for text in labelled.captions(0, rng)
+        ]
+        examples.append(
+            {
+                "inputs": inputs.half(),
+                "boxes": torch.tensor(labelled.boxes).float(),
+                "labels": torch.tensor([1 + config.classes.index(item.label) for item in labelled.scene.objects]),
+                "tokens": pad_sequence(captions, batch_first=True, padding_value=PADDING),
+            }
+        )
+    return examples
+
+
+def _batch(examples: Sequence[Tensors], seed: int, step: int) -> Batch:
+    rng = random.Random(f"{seed} {step}")
+    chosen = rng.choices(examples, k=_BATCH)
+    captions = [row[row != PADDING] for one in chosen for row in one["tokens"]]
+    captioned = rng.sample(range(len(captions)), min(len(captions), _CAPTIONS))
+    return Batch(
+        list(torch.stack([one["inputs"] for one in chosen], dim=1).float()),
+        [{name: one[name] for name in ("boxes", "labels")} for one in chosen],
+        torch.tensor(captioned),
+        pad_sequence([captions[index] for index in captioned], batch_first=True, padding_value=PADDING),
+    )
+
+
+def paper_losses(network: DenseCaptioner, batch: Batch) -> Losses:
+    features = network.neck(network.backbone(*batch.inputs) if network.config.train_backbone else batch.inputs[0])
+    detection = torch.stack(list(network.detect(features, batch.regions)[1].values())).sum()
+    # A detector's boxes are never exact, so captions are learned from shaken ones.
+    boxes = [one["boxes"] for one in batch.regions]
+    shaken = [one + 0.05 * torch.randn_like(one) * (one[:, 2:] - one[:, :2]).repeat(1, 2) for one in boxes]
+    predicted = network.decoder(network.remember(features, shaken)[batch.captioned], batch.tokens.clamp(min=0))
+    caption = torch.nn.functional.nll_loss(predicted.flatten(0, 1), batch.tokens.flatten(), ignore_index=PADDING)
+    return {"loss": detection + caption, "detection": detection.detach(), "caption": caption.detach()}
+
+
+def train_paper_captioner(
+    config: PaperConfig, library: MeshLibrary, schedule: Schedule, rooms: int, folder: Path
+) -> Path:
+    classes = sorted({prior(name).name for name in kinds()})
+    words = sorted({*CAPTION_WORDS, "an", *(word for name in classes for word in split_words(name))})
+    config = replace(config, words=tuple(words), classes=tuple(classes))
+    torch.manual_seed(schedule.seed)
+    network = DenseCaptioner(config)
+    network.backbone = FusionBackbone.pretrained(config.pretrained, config.use_depth).requires_grad_(
+        config.train_backbone
+    )
+    examples = list(
+        cached_rooms(rooms, partial(_room_examples, library, network), "paper", schedule.seed, folder / "rooms")
+    )
+    fit(network, partial(_batch, examples, schedule.seed), partial(paper_losses, network), schedule, folder)
+    weights = folder / "captioner.safetensors"
+    save_weights(weights, MODEL, config, network)
+    return weights
