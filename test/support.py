@@ -78,14 +78,13 @@ class Stage:
             room.items.append(Item(kinds()[kind], box, "", paint, "rectangular" if kind == "table" else None))
         self._caster = RayCaster(room, MeshLibrary(None), random.Random(0), np.ones(3))
 
-    def view(self, x=0.0, y=-1.5, stamp=0.0, heading=None):
+    def view(self, x=0.0, y=-1.5, stamp=0.0, heading=None, masks=False):
         pose = looking((x, y, 1.5), math.atan2(1.3 - y, 0.5 - x) if heading is None else heading, 0.3)
         rendering = self._caster.render(camera_with(320, 240, 70), pose, stamp)
         detections = []
         for index, label in self._labels.items():
             rows, columns = np.nonzero(rendering.instances == index)
             if len(rows):
-                detections.append(
-                    Detection(label, 0.95, (columns.min() - 2, rows.min() - 2, columns.max() + 3, rows.max() + 3))
-                )
+                box = (columns.min() - 2, rows.min() - 2, columns.max() + 3, rows.max() + 3)
+                detections.append(Detection(label, 0.95, box, rendering.instances == index if masks else None))
         return rendering.frame, detections

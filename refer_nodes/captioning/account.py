@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from refer_nodes.nn.text import label_words, plural
 from refer_nodes.scene import Scene
+from refer_nodes.words import label_words, plural
 
 _MOST_KINDS = 8
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from refer_nodes.nn.text import label_words, plural
 from refer_nodes.scene import ObjectId, SceneObject
+from refer_nodes.words import label_words, plural
 
 _MOST_OPTIONS = 3  # a listener keeps no more in mind
 

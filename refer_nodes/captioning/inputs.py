@@ -12,8 +12,9 @@ from refer_nodes.captioning.truths import RANKS, SUPERLATIVES, Truths
 from refer_nodes.captioning.vocabulary import STYLES
 from refer_nodes.geometry.room import RoomFrame
 from refer_nodes.nn import features
-from refer_nodes.nn.text import WordVectors, label_words, padded_vectors
+from refer_nodes.nn.text import WordVectors, padded_vectors
 from refer_nodes.scene import ObjectId, Scene
+from refer_nodes.words import label_words
 
 OWN_FEATURES = features.LOOK_FEATURES + 3 + len(SUPERLATIVES)
 TIE_FEATURES = features.PAIR_FEATURES + 11

@@ -4,8 +4,8 @@ import numpy as np
 
 from refer_nodes.geometry.layout import Layout
 from refer_nodes.geometry.relations import spatial_relations
-from refer_nodes.nn.text import label_words
 from refer_nodes.scene import Scene
+from refer_nodes.words import label_words
 
 RANKS = ("closest", "second closest", "farthest", "second farthest")
 SUPERLATIVES = ("largest", "smallest", "tallest", "shortest", "highest", "lowest")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from refer_nodes.captioning.config import CaptionerConfig
 from refer_nodes.captioning.truths import RANKS, SUPERLATIVES
-from refer_nodes.nn.text import label_words
+from refer_nodes.words import label_words
 
 END, NAME, OTHER = "<end>", "<name>", "<other>"
 STYLES = 3

@@ -11,7 +11,7 @@ from refer_nodes.errors import InputError
 
 def rigid(translation: Sequence[float], quaternion: Sequence[float]) -> np.ndarray:
     """The quaternion is x, y, z, w."""
-    if not np.isfinite([*translation, *quaternion]).all() or np.linalg.norm(quaternion) < 1e-6:
+    if not (np.abs([*translation, *quaternion]) < 1e8).all() or np.linalg.norm(quaternion) < 1e-6:
         raise InputError(f"the pose {list(translation)}, {list(quaternion)} is no rigid transform")
     transform = np.eye(4)
     transform[:3, :3], transform[:3, 3] = Rotation.from_quat(quaternion).as_matrix(), translation

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-_BITS = 21  # three axes fit one int64; at 2 cm that spans 20 km each way
+_BITS = 21  # three axes fit one int64; at 2 cm, keys repeat only every 40 km
 _HALF = 1 << (_BITS - 1)
 
 
 def voxel_keys(points: np.ndarray, size: float) -> np.ndarray:
     """(N,) int64, equal for the points of one voxel."""
-    cells = np.floor(points / size).astype(np.int64) + _HALF
+    cells = (np.floor(points / size).astype(np.int64) + _HALF) % (2 * _HALF)
     return (cells[:, 0] << 2 * _BITS) | (cells[:, 1] << _BITS) | cells[:, 2]
 
 

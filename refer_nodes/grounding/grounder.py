@@ -14,13 +14,14 @@ from refer_nodes.grounding.inputs import class_index, label_doubt, label_input, 
 from refer_nodes.grounding.network import EXCLUDED, EncodedLanguage, EncodedScene, InstanceRefer
 from refer_nodes.grounding.query import corrected, query_words
 from refer_nodes.nn.devices import resolve_device
-from refer_nodes.nn.text import EncodedWords, Glove, WordVectors, label_words, padded_vectors
+from refer_nodes.nn.text import EncodedWords, Glove, WordVectors, padded_vectors
 from refer_nodes.nn.weights import load_weights
 from refer_nodes.scene import Scene
+from refer_nodes.words import label_words
 
 FOUND_AT = 0.5  # likelier than all else together,
 FOUND_LEAD = 2.0  # and this many times likelier than the runner-up
-ABSENT_AT = 0.5
+ABSENT_AT = 2 / 3  # "none of them" must be twice as likely as all of them
 RIVAL_SHARE = 0.2  # of the best match's probability
 MAX_MATCHES = 8
 MAX_COMPARED = 400  # objects; every pair of them is measured

@@ -13,8 +13,9 @@ from refer_nodes.geometry.room import RoomFrame, unit, viewers_right
 from refer_nodes.grounding.config import GrounderConfig
 from refer_nodes.nn import features
 from refer_nodes.nn.sparse import SparseVoxels, voxelize
-from refer_nodes.nn.text import WordVectors, label_words, padded_vectors
+from refer_nodes.nn.text import WordVectors, padded_vectors
 from refer_nodes.scene import Pose2D, Scene, SceneObject
+from refer_nodes.words import label_words
 
 POINT_FEATURES = 6  # xyz and colour
 ORDERINGS = 11

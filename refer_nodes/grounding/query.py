@@ -6,7 +6,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from refer_nodes.errors import InputError
-from refer_nodes.nn.text import split_words
+from refer_nodes.words import split_words
 
 MAX_CHARACTERS = 1000
 _SHORTEST_TYPO = 4  # shorter words are one slip from too many others

@@ -1,7 +1,5 @@
-"""Words, and their frozen pretrained vectors."""
+"""Frozen pretrained word vectors."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -12,32 +10,7 @@ import torch
 from refer_nodes.errors import InputError
 from refer_nodes.nn.hub import model_folder, pretrained
 
-_WORD = re.compile(r"[^\W_]+|[.,]")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
-_AS_STOPS = str.maketrans("!?;:", "....")
-_UNCHANGED_PLURALS = ("clothing", "luggage", "furniture")
 _CACHE_WORDS = 50_000
-
-
-def split_words(text: str) -> list[str]:
-    """Lower-case words, commas and full stops."""
-    return _WORD.findall(unicodedata.normalize("NFKC", text).lower().translate(_AS_STOPS))
-
-
-def label_words(label: str) -> list[str]:
-    """The naming words of `CoffeeTable`, `coffee_table` or `Coffee table 2`."""
-    words = [word for word in split_words(_CAMEL_HUMP.sub(" ", label)) if word.isalnum()]
-    return [word for word in words if not word.isdigit()] or words or ["object"]
-
-
-def plural(noun: str) -> str:
-    if noun.endswith(("ss", "x", "ch", "sh")):
-        return noun + "es"
-    if noun.endswith("s") or noun in _UNCHANGED_PLURALS:
-        return noun
-    if noun.endswith(("lf", "ife")):
-        return noun.removesuffix("e")[:-1] + "ves"
-    return noun[:-1] + "ies" if re.search("[^aeiou]y$", noun) else noun + "s"
 
 
 class WordVectors(Protocol):

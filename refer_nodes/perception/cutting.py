@@ -152,6 +152,10 @@ def cut_out(
             if known.family in _BULKY or (central * (usable & ~background)).sum() > 0.25 * (central * usable).sum():
                 usable = usable & ~background
         own = _own_cells(surface, usable, box, around)
+        if segmentation:
+            # A segment that lies mostly outside the box is a neighbour, even where it touches.
+            trimmed = own & (segmentation.share_within(box) > 0.5)
+            own = trimmed if trimmed.sum() > 0.5 * own.sum() else own
         cloud = surface.cloud(own) if _spans(own, box) else None
         hole = ndimage.binary_opening(box & ~surface.valid)
         if hole.sum() > max(_MIN_CELLS * 4, 3 * own.sum()) and central[hole].sum() > 0.25 * central.sum():

@@ -77,7 +77,7 @@ class Perceiver:
         segmentation = self._segmenter(surface, patches, planes.sure_floor(surface) if floor is None else floor)
         gains = light_gains(surface.colors, segmentation.belief_in("wall", "ceiling") > 0.7)
         surface = replace(surface, colors=relit(surface.colors, gains))
-        detections = self._taught.revise(frame.color, patches, self._detector(frame.color))
+        detections = self._taught.revise(frame.color, patches, segmentation.masks, self._detector(frame.color))
         view = cut_out(surface, detections, self._ignored, floor, walls, segmentation)
         name = partial(self._namer.name, self._namer.look(frame.color)) if self._namer else None
         instances = self._labeller(view, segmentation, name, view.floor if floor is None else floor)

@@ -1,15 +1,15 @@
 """Classes that a user teaches from a few pictures, matched on frozen DINOv2 patch features."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
-from scipy import ndimage
 from torch.nn.functional import normalize
 
 from refer_nodes.errors import InputError
@@ -20,9 +20,9 @@ from refer_nodes.perception.instances import Detection
 FORMAT_VERSION = 1
 MAX_EXAMPLES = 100
 _EXAMPLE_PATCHES = 160
-_PATCH_MATCH = 0.5  # cosines
-_WHOLE_MATCH = 0.55
-_MIN_PATCHES = 4
+_POOLED_MATCH = 0.5  # cosines
+_WHOLE_MATCH = 0.5
+_MIN_CELLS = 30
 _MOST_REGIONS = 3  # for each class in a frame
 
 
@@ -61,13 +61,26 @@ class TaughtClasses:
         write_atomically(path, save(arrays, {"name": name, "encoder": ENCODER, "version": str(FORMAT_VERSION)}))
         return path
 
-    def revise(self, color: np.ndarray, patches: torch.Tensor, detections: list[Detection]) -> list[Detection]:
-        """Adds the taught classes found in the image. The user's name for a thing replaces the detector's."""
+    def revise(
+        self,
+        color: np.ndarray,
+        patches: torch.Tensor,
+        masks: Callable[[], list[np.ndarray]],
+        detections: list[Detection],
+    ) -> list[Detection]:
+        """Adds the taught classes found among the segmenter's masks. The user's name replaces the detector's."""
         self._refresh()
-        if not self._classes:
+        segments = [mask.astype(np.float32) for mask in masks() if mask.sum() >= _MIN_CELLS] if self._classes else []
+        if not segments:
             return detections
-        grid = normalize(patches, dim=-1)
-        found = [detection for taught in self._classes for detection in self._find(taught, color, grid)]
+        shares = np.stack([cv2.resize(mask, patches.shape[1::-1], interpolation=cv2.INTER_AREA) for mask in segments])
+        pooled = normalize(torch.from_numpy(shares).flatten(1) ** 2 @ patches.flatten(0, 1), dim=-1)
+        found = []
+        for taught in self._classes:
+            likeness = pooled @ normalize(taught.patches.mean(dim=0), dim=0)
+            for index in likeness.argsort(descending=True)[:_MOST_REGIONS].tolist():
+                if likeness[index] > _POOLED_MATCH and (detection := self._verified(taught, color, segments[index])):
+                    found.append(detection)
         return found + [
             old for old in detections if not any(old.shared_area(new) > 0.6 * max(old.area, new.area) for new in found)
         ]
@@ -78,30 +91,15 @@ class TaughtClasses:
         if listing != self._listing:
             self._classes, self._listing = [_read(path) for path, _ in listing], listing
 
-    def _find(self, taught: _Class, color: np.ndarray, grid: torch.Tensor) -> list[Detection]:
-        likeness = (grid @ taught.patches.T).amax(dim=-1).numpy()
-        regions, _ = ndimage.label(likeness > max(_PATCH_MATCH, likeness.max() - 0.25))
-        sizes = np.bincount(regions.ravel())[1:]
-        spans = ndimage.find_objects(regions)
-        tall, wide = color.shape[0] / grid.shape[0], color.shape[1] / grid.shape[1]
-        detections = []
-        for region in np.argsort(-sizes)[:_MOST_REGIONS]:
-            if sizes[region] >= _MIN_PATCHES:
-                rows, columns = spans[region]
-                left, top, right, bottom = (
-                    columns.start * wide,
-                    rows.start * tall,
-                    columns.stop * wide,
-                    rows.stop * tall,
-                )
-                match = float(
-                    (taught.wholes @ self._encode(color[int(top) : int(bottom), int(left) : int(right)])[0]).max()
-                )
-                if match > _WHOLE_MATCH:
-                    detections.append(
-                        Detection(taught.name, min(1.0, match + 0.25), (left, top, right, bottom), taught=True)
-                    )
-        return detections
+    def _verified(self, taught: _Class, color: np.ndarray, segment: np.ndarray) -> Detection | None:
+        """A close look at the segment alone, cropped as the examples were."""
+        mask = cv2.resize(segment, color.shape[1::-1], interpolation=cv2.INTER_NEAREST).astype(np.uint8)
+        left, top, width, height = cv2.boundingRect(mask)
+        match = float((taught.wholes @ self._encode(color[top : top + height, left : left + width])[0]).max())
+        box = (left, top, left + width, top + height)
+        return (
+            Detection(taught.name, min(1.0, match + 0.3), box, mask > 0, taught=True) if match > _WHOLE_MATCH else None
+        )
 
     def _encode(self, color: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
         whole, grid = self._encoder(color, _EXAMPLE_PATCHES)

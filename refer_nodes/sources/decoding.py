@@ -22,6 +22,7 @@ from refer_nodes.geometry.cloud import Cloud
 
 MAX_PIXELS = 50_000_000
 _PLAUSIBLE = (0.04, 40.0)  # metres, for the median depth
+_LARGEST_POINT = 4096  # bytes
 _PNG_SIGNATURE = b"\x89PNG"
 _COMPRESSED_DEPTH_HEADER = 12  # a format number, then two floats that scale inverse depth
 
@@ -137,6 +138,11 @@ class Decoder:
         return metres(raw)
 
     def cloud(self, message: Any) -> Cloud:
+        # The libraries build a description of every byte of a point before they look at the data.
+        if not 0 < message.point_step <= _LARGEST_POINT or any(
+            field.offset + field.count > message.point_step for field in message.fields
+        ):
+            raise InputError(f"the point cloud's fields do not fit its points of {message.point_step} bytes")
         try:
             return cloud_of(self.points(message))
         except (AssertionError, KeyError, TypeError, ValueError) as error:

@@ -44,7 +44,7 @@ def test_what_is_moved_does_not_remain_twice():
 
 def test_chairs_in_a_row_stay_apart():
     row = [Box((0.56 * place, 1.5, 0.42), (0.5, 0.5, 0.84)) for place in range(-1, 3)]
-    chairs = Walk().see(Stage([("chair", "dishwasher", box, BROWN) for box in row]))
+    chairs = Walk().see(Stage([("chair", "dishwasher", box, BROWN) for box in row]), masks=True)
     assert [max(aligned_iou(chair.box, box) for chair in chairs) > 0.5 for box in row] == [True] * len(chairs)
 
 

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from refer_nodes.errors import InputError
 from refer_nodes.nn.devices import resolve_device
-from refer_nodes.nn.text import Glove, label_words, split_words
+from refer_nodes.nn.text import Glove
 from refer_nodes.nn.weights import SHIPPED, load_weights
+from refer_nodes.words import label_words, split_words
 
 
 def test_auto_picks_cuda_when_present():

@@ -1,18 +1,16 @@
 import pytest
 
+from refer_nodes.api import Refer
 from refer_nodes.cli.demo import RECORDING
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.boxes import aligned_iou
 from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.nn.hub import model_folder
-from refer_nodes.nn.patches import PatchEncoder
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.cutting import distinct
 from refer_nodes.perception.detector import Detector
 from refer_nodes.perception.instances import Detection
 from refer_nodes.perception.priors import akin
-from refer_nodes.perception.segmentation.superpixels import PATCHES
-from refer_nodes.perception.taught import TaughtClasses
 from refer_nodes.sources.folders import read_color
 from training.demo_recording import demo_room
 
@@ -42,16 +40,13 @@ def test_a_folder_that_holds_no_detector_is_named(tmp_path):
 
 def test_a_taught_class_is_found_in_other_views_only_where_it_is(tmp_path, real_data):
     captures = list(open_input(real_data / "office", InputOptions()))
-    encoder = PatchEncoder()
-    TaughtClasses(encoder, tmp_path).teach("../Black Door", [captures[90].decode().color[62:335, 195:345]])
+    teacher = Refer(perception=PerceptionConfig(namer="", classes_folder=str(tmp_path)))
+    teacher.mapper.perceiver.teach("../Black Door", [captures[90].decode().color[62:335, 195:345]])
     assert len(list(tmp_path.iterdir())) == 1
 
-    def found_in(capture):
-        color = capture.decode().color
-        return {one.label for one in TaughtClasses(encoder, tmp_path).revise(color, encoder(color, PATCHES)[1], [])}
-
-    assert found_in(captures[88]) == {"../black door"}
-    assert found_in(captures[130]) == found_in(next(iter(open_input(RECORDING, InputOptions())))) == set()
+    assert teacher.ground([captures[88].decode()], "the black door").best.label == "../black door"
+    for elsewhere in (captures[130], next(iter(open_input(RECORDING, InputOptions())))):
+        assert "../black door" not in {item.label for item in teacher.map([elsewhere.decode()]).things}
 
 
 def test_a_door_is_seen_in_one_real_frame_with_no_pose(refer, real_data):

@@ -71,7 +71,9 @@ def test_joined_graphs_keep_each_edge_opposite_its_reverse():
 def test_warm_dim_light_is_undone_and_green_paint_is_not():
     picture, walls = np.full((10, 10, 3), 215, np.uint8), np.ones((10, 10), bool)
     dim = (picture * [0.55, 0.5, 0.42]).astype(np.uint8)
-    assert np.abs(relit(dim, light_gains(dim, walls)).astype(int) - 205).max() < 12
+    mended = relit(dim, light_gains(dim, walls))[0, 0]
+    assert mended.min() > 175
+    assert mended.max() / mended.min() < 1.1 < 1.3 < dim.max() / dim.min()
     green = (picture * [0.8, 1.0, 0.8]).astype(np.uint8)
     np.testing.assert_array_equal(relit(green, light_gains(green, walls)), green)
 

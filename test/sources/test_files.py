@@ -77,7 +77,10 @@ def test_pair(tmp_path, frames):
 
 
 def test_ply_and_pcd(tmp_path):
-    points, colors = np.random.default_rng(0).random((50, 3), np.float32), np.arange(150, dtype=np.uint8).reshape(50, 3)
+    points, colors = (
+        np.random.default_rng(0).random((150, 3), np.float32),
+        np.arange(450).astype(np.uint8).reshape(150, 3),
+    )
     trimesh.PointCloud(points, colors).export(tmp_path / "cloud.ply")
     PointCloud.from_xyzrgb_points(np.column_stack([points, PointCloud.encode_rgb(colors)])).save(tmp_path / "cloud.pcd")
     for path in (tmp_path / "cloud.ply", tmp_path / "cloud.pcd"):

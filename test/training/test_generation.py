@@ -7,7 +7,7 @@ from support import STAGED, Stage
 
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.grounding.mentions import Role, word_tag
-from refer_nodes.nn.text import split_words
+from refer_nodes.words import split_words
 from training.language.descriptions import describe
 from training.language.facts import Facts
 from training.language.speaker import Speaker

@@ -18,11 +18,11 @@ from refer_nodes.captioning.truths import Truths
 from refer_nodes.captioning.vocabulary import STYLES
 from refer_nodes.frame import Keyframe
 from refer_nodes.geometry.boxes import vector3
-from refer_nodes.nn.text import split_words
 from refer_nodes.perception.instances import Detection
 from refer_nodes.perception.lighting import light_gains, relit
 from refer_nodes.perception.priors import prior
 from refer_nodes.scene import Scene
+from refer_nodes.words import split_words
 from training.captioner.frames import LabelledFrame, labelled_frames
 from training.captioner.judge import verdicts
 from training.rendering.library import MeshLibrary

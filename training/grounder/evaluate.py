@@ -14,9 +14,9 @@ import numpy as np
 from tqdm import tqdm
 
 from refer_nodes.grounding.grounder import Grounder
-from refer_nodes.nn.text import split_words
 from refer_nodes.scene import Scene
 from refer_nodes.sources.object_list import read_object_list
+from refer_nodes.words import split_words
 from training.rooms.kinds import kinds, kinds_named
 
 # A description counts under each kind whose words it holds.

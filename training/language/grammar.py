@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from refer_nodes.nn.text import plural
+from refer_nodes.words import plural
 from training.rooms.kinds import kinds
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from refer_nodes.nn.text import plural
+from refer_nodes.words import plural
 from training.language.attribute_clauses import AttributeClauses, ranked
 from training.language.facts import Facts
 from training.language.meaning import Clause, Mention

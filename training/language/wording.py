@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from refer_nodes.grounding.mentions import Role
-from refer_nodes.nn.text import plural
+from refer_nodes.words import plural
 from training.language.grammar import ORDINALS, expand, number_word, phrases
 from training.language.meaning import Clause, Mention
 from training.rooms.kinds import kinds_named

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from refer_nodes.geometry.boxes import Box, vector3
-from refer_nodes.nn.text import plural
 from refer_nodes.scene import Pose2D, Scene, SceneObject
+from refer_nodes.words import plural
 from training.rooms.colors import as_measured, draw_light
 from training.rooms.kinds import kinds
 from training.rooms.room import Item, Room

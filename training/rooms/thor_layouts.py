@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from refer_nodes.geometry.boxes import Box, vector3
-from refer_nodes.nn.text import label_words
+from refer_nodes.words import label_words
 from training.rooms.furnish import empty_room, painted
 from training.rooms.kinds import Kind, kinds
 from training.rooms.room import Room

@@ -31,6 +31,11 @@ class Segmentation:
         """(h, w): the probability that each cell is of one of these classes."""
         return self.probabilities[:, np.isin(list(classes()), names)].sum(axis=1)[self.superpixels]
 
+    def share_within(self, mask: np.ndarray) -> np.ndarray:
+        """(h, w): how much of each cell's segment lies in the mask."""
+        cells = self.groups[self.superpixels]
+        return (np.bincount(cells.ravel(), mask.ravel()) / np.bincount(cells.ravel()))[cells]
+
     def over(self, mask: np.ndarray) -> np.ndarray:
         """(classes,): the mean probabilities in a mask."""
         return np.bincount(self.superpixels[mask], minlength=len(self.groups)) @ self.probabilities / mask.sum()
