@@ -11,6 +11,7 @@ from refer_nodes.mapping.visibility import Visibility
 from refer_nodes.perception import priors
 from refer_nodes.perception.instances import Instance
 
+_NEVER_STACKED = ("plant", "table", "couch", "bed", "door", "toilet", "fridge")
 _REACH = np.array([2 * TOUCH, 2 * TOUCH, 0.3])  # a stem or legs may be unseen between two parts of one thing
 
 
@@ -64,6 +65,14 @@ def same_object(first: Track, second: Track) -> bool:
     scrap = "standing" in priors.prior(larger.label).traits and smaller.box.volume < 0.3 * larger.box.volume
     if scrap and larger.box.contains(smaller.solid.points, 0.05).mean() > 0.85:
         return True
+    apart = math.dist(first.box.center[:2], second.box.center[:2])
+    # Two such things cannot stand on one spot, however often a detector parts them.
+    stacked = apart < 0.45 * max(larger.box.size[:2]) and priors.prior(larger.label).family in _NEVER_STACKED
+    if (
+        stacked
+        and larger.box.contains(smaller.solid.points * [1, 1, 0] + [0, 0, larger.box.center[2]], 0.08).mean() > 0.55
+    ):
+        return _fits_together(first.label, first.solid.points, second.solid.points)
     if first.apart_from[second.id] >= (0.7 if max(shares) > 0.75 else 0.4) * min(first.hits, second.hits):
         return False
     if max(shares) > 0.75:
@@ -76,9 +85,7 @@ def same_object(first: Track, second: Track) -> bool:
         for one, other in ((first, second), (second, first))
     )
     # Views from different sides may share no surface, yet two things cannot stand on one spot.
-    concentric = math.dist(first.box.center[:2], second.box.center[:2]) < 0.6 * min(
-        max(track.box.size[:2]) for track in (first, second)
-    )
+    concentric = apart < 0.6 * min(max(track.box.size[:2]) for track in (first, second))
     return (max(shares) > 0.25 or boxed > 0.6 or concentric) and _fits_together(
         first.label, first.solid.points, second.solid.points
     )

@@ -85,6 +85,9 @@ class ObjectMap:
             track.apart_from.update(other.id for other in kin)
         self._merge(readings, nearby)
         self._context.add(seen)
+        for track in {*nearby, *readings}:
+            if len(track.voxels):
+                track.looks = float(np.median(self._context.hits_at(track.solid.points)))
         self._tracks = [track for track in self._tracks if not track.misses or track.belief > _FORGOTTEN_AT]
         return readings
 
@@ -171,7 +174,7 @@ class ObjectMap:
             return True
         if track.belief < (SHOWN_AT if track.hits > 1.5 else _LONE_VIEW_SCORE):
             return False
-        if track.hits <= 1.5 and np.median(self._context.hits_at(track.solid.points)) > _LONE_VIEW_LOOKS:
+        if track.hits <= 1.5 and track.looks > _LONE_VIEW_LOOKS:
             return False
         floor = self.structure.floor
         return priors.could_be_whole(track.summary(floor).label, track.box, floor)

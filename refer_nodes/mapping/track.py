@@ -19,6 +19,7 @@ VOXEL = 0.03
 TOUCH = 0.07  # metres within which two views' points are the same surface
 _MEMORY = 12.0  # views
 _MISS_WEIGHT = 0.6  # detectors overlook real objects often
+_SILENCE_WEIGHT = 0.12  # of a view that had it too small, or too hidden, to count as a miss
 _LOADED_VIEWS = 5.0
 _LEAK_SLACK = 0.15  # of the size of the part that views agree on
 _FAINT = 0.02  # share of the votes
@@ -36,6 +37,7 @@ class Track:
         self.hits = self.misses = 0.0
         self.apart_from: Counter[ObjectId] = Counter()  # views in which each other track was detected beside this one
         self.as_loaded = False  # no view has spoken of it since
+        self.looks = 0.0  # views that measured its place at all
         self.last_view = 0
         self._summary: SceneObject | None = None
 
@@ -70,7 +72,8 @@ class Track:
     @property
     def belief(self) -> float:
         """The detector's mean score, cut by the views that looked at the place and found nothing."""
-        return sum(self.votes.values()) / (self.hits + _MISS_WEIGHT * self.misses)
+        silent = max(0.0, min(self.looks, _MEMORY) - self.hits - self.misses)
+        return sum(self.votes.values()) / (self.hits + _MISS_WEIGHT * self.misses + _SILENCE_WEIGHT * silent)
 
     @cached_property
     def solid(self) -> Cloud:
@@ -122,8 +125,6 @@ class Track:
 
     def miss(self, weight: float) -> None:
         self._count(0.0, weight)
-        if self._summary is not None:
-            self._summary = replace(self._summary, score=self.belief)
 
     def move(self, transform: np.ndarray) -> None:
         if len(self.voxels):  # an object from a list has no points, and stays as listed
@@ -154,4 +155,12 @@ class Track:
         label = next(
             (name for name in self._ranked_labels() if priors.could_be_whole(name, self.box, floor)), self.label
         )
-        return replace(self._summary, label=label, box=priors.completed(label, self._summary.box, floor))
+        evidence = self._summary.label_evidence
+        possible = {name: evidence[name] for name in evidence if priors.could_be_whole(name, self.box, floor)}
+        return replace(
+            self._summary,
+            label=label,
+            score=self.belief,
+            label_evidence=possible,
+            box=priors.completed(label, self._summary.box, floor),
+        )

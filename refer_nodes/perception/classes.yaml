@@ -121,7 +121,7 @@ printer:
   printer: {size: [.25, 1, .8]}
   copier: {size: [.7, 1.7, 1.6], is: standing, also: [photocopier]}
 toilet:
-  toilet: {size: [.35, 1.1, 1.3], is: standing}
+  toilet: {size: [.35, 1.1, 1.1], is: standing}
   urinal: {size: [.3, .7, 1.2]}
 bath:
   bathtub: {size: [.9, 2.4, .9], is: standing}

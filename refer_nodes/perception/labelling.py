@@ -19,6 +19,7 @@ _MIN_SCORE = 0.45
 _NAMEABLE_CELLS = 250  # in a smaller mask, the namer sees mostly what lies round it
 _SEGMENTER_WEIGHT = 0.7  # beside the namer's 1: the segmenter has seen only renders, but it alone knows depth
 _RARE, _UNTRAINED = 0.002, 0.005  # the least that the segmenter can say for a class, and for one it was not taught
+_CONTEXT_WEIGHT = 0.35
 _DETECTOR_LOG_ODDS = 3.0
 
 
@@ -50,7 +51,10 @@ class Labeller:
         logits = np.stack([self._segmenter_logits(segmentation, mask) for mask in masks])
         if name:
             trust = np.minimum(1.0, np.sqrt([mask.sum() / _NAMEABLE_CELLS for mask in masks]))
-            logits = _SEGMENTER_WEIGHT * logits + trust[:, None] * name(masks)
+            # Every patch knows something of the whole picture. What the rest of it shows is no evidence for a mask.
+            own, context = np.split(name([*masks, *(~ndimage.binary_dilation(mask) for mask in masks)]), 2)
+            leak = (context - np.quantile(context, 0.9, axis=1, keepdims=True)).clip(min=0)
+            logits = _SEGMENTER_WEIGHT * logits + trust[:, None] * (own - _CONTEXT_WEIGHT * leak)
 
         checked = (self._checked(found, row, floor) for found, row in zip(view.instances, logits, strict=False))
         detected = [found for found in checked if found]

@@ -51,7 +51,8 @@ class ShapeBank:
                         if index < len(items)
                         else None
                     )
-                    views = rng.choice(list(self.features.values())) if views is None else views
+                    # Points often include a neighbour's, or lack a side, so the box must count too.
+                    views = rng.choice(list(self.features.values())) if views is None or rng.random() < 0.3 else views
                     features[index] = views[rng.randrange(len(views))]
         return features
 

@@ -43,11 +43,11 @@ class Speaker:
         self.target_weights = facts.things * np.where(kindred > 1, 3 / np.sqrt(kindred), 0.45)
         self.proposals: dict[Proposal, float] = {
             self.relation: 26, self.distance: 22, self.view: 12, self.between: 4, self.denial: 9, self.count: 3,
-            own.color: 11, own.brightness: 4, own.size: 24, own.elevation: 14, own.outline: 12, own.place: 14,
+            own.color: 11, own.brightness: 4, own.size: 24, own.elevation: 14, own.outline: 30, own.place: 14,
             own.company: 3, own.order: 18, own.from_robot: 28 * (observation.robot is not None),
         }  # fmt: skip
         self.asides: dict[Proposal, float] = {
-            self.relation: 12, self.between: 0.7, own.color: 7, own.unverifiable: 7, own.size: 1.2, own.outline: 1.5,
+            self.relation: 12, self.between: 0.7, own.color: 7, own.unverifiable: 7, own.size: 1.2, own.outline: 3,
             own.place: 2.5, own.brightness: 0.5, self.unseen_anchor: 2.5,
         }  # fmt: skip
 
