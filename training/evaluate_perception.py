@@ -74,7 +74,7 @@ def report(library: MeshLibrary, device: str, rooms: int, source: str, seed: int
     mapper = Mapper(PerceptionConfig(cloud_views=source == "cloud-views"), device)
     rules = {"box": (0.0, False), "box and family": (0.0, True), "grown box": (_GROWTH, False)}
     rules["grown box and family"] = (_GROWTH, True)
-    precision, recall, by_class = defaultdict(list), defaultdict(list), defaultdict(list)
+    precision, recall, by_class = (defaultdict[str, list[bool]](list) for _ in range(3))
     for number in tqdm(range(rooms), "Rooms", leave=False):
         rng = random.Random(f"perception {seed} {number}")
         room = furnished_room(rng, allowed=library.can_draw)

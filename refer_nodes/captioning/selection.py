@@ -1,5 +1,7 @@
 """Choosing among the beam's candidates: only what is true, and above all what singles the object out."""
 
+import math
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -9,6 +11,7 @@ from refer_nodes.captioning.vocabulary import Claim, Utterance
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.scene import Scene
 
+_SURE = 0.8
 _ROUNDS = (slice(0, 1), slice(1, 3), slice(3, None))  # most objects need only their first candidate tried
 
 
@@ -20,12 +23,30 @@ class Candidate:
 
 
 def borne_out(said: Utterance, subject: int, truths: Truths) -> Utterance:
-    """Without the claims that are false, or that name an object for the second time."""
-    claims: dict[int | None, Claim] = {}
+    """Without the claims that are false, or that name a kind of object for the second time."""
+    claims: dict[str, Claim] = {}
     for claim in said.claims:
         if claim.other != -1 and truths.holds(claim.meaning, claim.other)[subject]:
-            claims.setdefault(claim.other, claim)
+            claims.setdefault(claim.noun, claim)
     return replace(said, claims=tuple(claims.values()))
+
+
+def _sure_color(candidates: list[Candidate]) -> str:
+    """The colour that most of the beam agrees on, or none: a doubtful one is better left unsaid."""
+    shares: dict[str, float] = defaultdict(float)
+    for candidate in candidates:
+        shares[candidate.said.color] += math.exp(candidate.log_probability)
+    color = max(shares, key=shares.__getitem__)
+    return color if shares[color] > _SURE * sum(shares.values()) else ""
+
+
+def _recolored(candidate: Candidate, subject: int, colors: Mapping[int, str]) -> Candidate:
+    """An object has one colour, whoever's caption it is named in."""
+    claims = tuple(
+        replace(claim, color=colors.get(claim.other, claim.color)) if claim.color and claim.other is not None else claim
+        for claim in candidate.said.claims
+    )
+    return replace(candidate, said=replace(candidate.said, color=colors[subject], claims=claims))
 
 
 def _ordered(candidates: list[Candidate], subject: int, truths: Truths) -> list[Candidate]:
@@ -36,12 +57,9 @@ def _ordered(candidates: list[Candidate], subject: int, truths: Truths) -> list[
         placed = any(claim.other is not None for claim in candidate.said.claims)
         return -int(fitting.sum()), placed, candidate.log_probability
 
-    # Candidates that differ only in a colour are one: the grounder must not talk us into a less likely colour.
-    likeliest = max(candidates, key=lambda candidate: candidate.log_probability).said.color
     distinct: dict[tuple[tuple[str, int | None], ...], Candidate] = {}
     for candidate in sorted(candidates, key=merit, reverse=True):
-        if candidate.said.color == likeliest:
-            distinct.setdefault(tuple((claim.meaning, claim.other) for claim in candidate.said.claims), candidate)
+        distinct.setdefault(tuple((claim.meaning, claim.other) for claim in candidate.said.claims), candidate)
     return list(distinct.values())
 
 
@@ -49,7 +67,11 @@ def select(
     scene: Scene, truths: Truths, candidates: Mapping[int, list[Candidate]], grounder: Grounder
 ) -> list[Caption]:
     """A caption for each index into the scene's objects that has any candidate."""
-    ordered = {subject: _ordered(options, subject, truths) for subject, options in candidates.items() if options}
+    colors = {subject: _sure_color(options) for subject, options in candidates.items() if options}
+    ordered = {
+        subject: _ordered([_recolored(one, subject, colors) for one in candidates[subject]], subject, truths)
+        for subject in colors
+    }
     chosen = {subject: (False, 0.0, options[0]) for subject, options in ordered.items()}
     for part in _ROUNDS:
         tried = [

@@ -27,8 +27,8 @@ SENTENCES = {
     **{name: (f"it is the {name} one",) * STYLES for name in SUPERLATIVES},
 }
 _MEANINGS = {wording: meaning for meaning, wordings in SENTENCES.items() for wording in wordings}
-_OPENING = re.compile(rf"(?:{'|'.join(OPENINGS)}) a (\w+ )?{NAME}")
-_CLAIM = re.compile(rf"(?:<(\d+)> (.*?)((?:a|another|the) (?:\w+ )?{OTHER}))?(.*)")
+_OPENING = re.compile(rf"({'|'.join(OPENINGS)}) a (?:(\w+) )?{NAME}")
+_CLAIM = re.compile(rf"(?:<(\d+)> (.*?)(a|another|the) (?:(\w+) )?{OTHER})?(.*)")
 
 
 def pointer(neighbour: int) -> str:
@@ -40,7 +40,13 @@ class Claim:
     meaning: str  # a key of SENTENCES
     other: int | None  # index of the object that it names
     wording: str
-    naming: str = ""  # "the beige couch"
+    article: str = ""
+    color: str = ""
+    noun: str = ""
+
+    @property
+    def naming(self) -> str:
+        return f"{self.article} {self.color} {self.noun}"
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,10 @@ class Utterance:
 
     @property
     def text(self) -> str:
-        sentences = [self.opening.replace(NAME, self.noun), *(c.wording.replace("*", c.naming) for c in self.claims)]
+        sentences = [
+            f"{self.opening} a {self.color} {self.noun}",
+            *(c.wording.replace("*", c.naming) for c in self.claims),
+        ]
         return " ".join(_spelled(sentence[0].upper() + sentence[1:]) + "." for sentence in sentences)
 
     @property
@@ -90,11 +99,11 @@ class Vocabulary:
         for sentence in rest:
             parts = _CLAIM.fullmatch(sentence)
             assert parts
-            place, before, naming, after = parts.groups()
+            place, before, article, color, after = parts.groups()
             wording = after if place is None else f"{before}*{after}"
             if wording not in _MEANINGS:
                 break
             other = None if place is None else int(around[int(place)])
-            naming = "" if other is None else naming.replace(OTHER, " ".join(label_words(labels[other])))
-            claims.append(Claim(_MEANINGS[wording], other, wording, naming))
-        return Utterance(first, opening[1] or "", " ".join(label_words(labels[subject])), tuple(claims))
+            noun = "" if other is None else " ".join(label_words(labels[other]))
+            claims.append(Claim(_MEANINGS[wording], other, wording, article or "", color or "", noun))
+        return Utterance(opening[1], opening[2] or "", " ".join(label_words(labels[subject])), tuple(claims))

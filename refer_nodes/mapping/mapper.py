@@ -112,7 +112,9 @@ class Mapper:
                 on_keyframe(self._add_frame(target, frame))
             target.add_scan(scan, None, floor)
         # The rendered views' cameras are not the robot's.
-        target.robot = None if pose is None or scan.whole else Pose2D(*pose[:2, 3].tolist(), heading_of(pose[:3, 0]))
+        target.robot = None
+        if pose is not None and not scan.whole:
+            target.robot = Pose2D(float(pose[0, 3]), float(pose[1, 3]), heading_of(pose[:3, 0]))
 
     def _level(self, frame: Frame) -> tuple[ObjectMap, Frame]:
         """With no pose, views can be fused only while the camera stands still."""

@@ -19,7 +19,7 @@ from refer_nodes.scene import ObjectId, Pose2D, Scene
 CONTEXT_VOXEL = 0.05
 SHOWN_AT = 0.55  # belief
 _LONE_VIEW_SCORE = 0.75  # what one detection needs, with no other view to bear it out
-_LONE_VIEW_LOOKS = 2.5  # and how few views may have measured its place
+_LONE_VIEW_DOUBT = 0.12  # and how much more for each other view that measured its place
 _FORGOTTEN_AT = 0.15
 _DETECTABLE_CELLS = 60
 _EARLIER_VIEW_WEIGHT, _MOST_EARLIER_MISSES = 0.2, 1.0
@@ -43,7 +43,7 @@ class ObjectMap:
         """Takes a view in, and returns where the map's objects were detected in it."""
         surface = view.surface
         position, forward = surface.map_from_camera[:3, 3], surface.map_from_camera[:3, 2]
-        self.robot = Pose2D(*position[:2].tolist(), heading_of(forward))
+        self.robot = Pose2D(float(position[0]), float(position[1]), heading_of(forward))
         self.structure.add(view.floor, view.walls)
         frustum = np.vstack([surface.points[surface.valid], position])
         readings = self._fuse(view.instances, Sight(surface), surface.cloud(surface.valid & ~view.passing), frustum)
@@ -172,9 +172,8 @@ class ObjectMap:
     def _is_shown(self, track: Track) -> bool:
         if track.as_loaded:
             return True
-        if track.belief < (SHOWN_AT if track.hits > 1.5 else _LONE_VIEW_SCORE):
-            return False
-        if track.hits <= 1.5 and track.looks > _LONE_VIEW_LOOKS:
+        alone = _LONE_VIEW_SCORE + _LONE_VIEW_DOUBT * max(0.0, track.looks - 1)
+        if track.belief < (SHOWN_AT if track.hits > 1.5 else alone):
             return False
         floor = self.structure.floor
         return priors.could_be_whole(track.summary(floor).label, track.box, floor)

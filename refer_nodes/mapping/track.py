@@ -1,13 +1,13 @@
 """One object's evidence, gathered over views."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from refer_nodes.geometry.boxes import Box, fit_box, vector3
+from refer_nodes.geometry.boxes import Box, Vector3, fit_box, vector3
 from refer_nodes.geometry.cloud import UNKNOWN_COLOR, Cloud
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.visibility import Visibility
@@ -38,6 +38,7 @@ class Track:
         self.apart_from: Counter[ObjectId] = Counter()  # views in which each other track was detected beside this one
         self.as_loaded = False  # no view has spoken of it since
         self.looks = 0.0  # views that measured its place at all
+        self._colors: deque[tuple[Vector3, int]] = deque(maxlen=2 * int(_MEMORY))
         self.last_view = 0
         self._summary: SceneObject | None = None
 
@@ -118,6 +119,8 @@ class Track:
             self.voxels.misses += best.detection.score * left_out + visibility.vacant
             self.voxels.keep(self.voxels.misses < self.voxels.hits + 4)
         self.voxels.add(cloud, best.detection.score)
+        if best.color:
+            self._colors.append((best.color, 1 + round(best.cells.sum() ** 0.5 / 8)))
         for label, vote in best.evidence.items():
             self.votes[label] = self.votes.get(label, 0.0) + float(vote)
         self._count(1.0, 0.0)
@@ -137,17 +140,25 @@ class Track:
             label: self.votes.get(label, 0.0) + other.votes.get(label, 0.0) for label in self.votes | other.votes
         }
         self.apart_from += other.apart_from
+        self._colors += other._colors
         self.last_view = max(self.last_view, other.last_view)
         self.misses = min(self.misses, other.misses)
         self._count(other.hits, 0.0)
         self._changed()
 
+    def _color(self) -> Vector3 | None:
+        """The median over views, of which the closer count for more."""
+        if self._colors:
+            seen, weights = zip(*self._colors, strict=True)
+            return vector3(np.median(np.repeat(seen, weights, axis=0), axis=0))
+        colors = self.solid.colors_or_gray
+        return None if (colors == UNKNOWN_COLOR).all() else vector3(np.median(colors, axis=0))
+
     def summary(self, floor: float | None) -> SceneObject:
         if self._summary is None:
             total = sum(self.votes.values())
             evidence = {label: vote / total for label, vote in self.votes.items() if vote > _FAINT * total}
-            colors = self.solid.colors_or_gray
-            color = None if (colors == UNKNOWN_COLOR).all() else vector3(np.median(colors, axis=0))
+            color = self._color()
             self._summary = SceneObject(self.id, self.label, self.box, self.belief, color, self.solid, evidence)
         if self.as_loaded:
             return self._summary
@@ -155,8 +166,8 @@ class Track:
         label = next(
             (name for name in self._ranked_labels() if priors.could_be_whole(name, self.box, floor)), self.label
         )
-        evidence = self._summary.label_evidence
-        possible = {name: evidence[name] for name in evidence if priors.could_be_whole(name, self.box, floor)}
+        shares = self._summary.label_evidence
+        possible = {name: shares[name] for name in shares if priors.could_be_whole(name, self.box, floor)}
         return replace(
             self._summary,
             label=label,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from refer_nodes.frame import Box2D, Frame
-from refer_nodes.geometry.boxes import Box
+from refer_nodes.geometry.boxes import Box, Vector3
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.perception.surface import Surface
 
@@ -38,6 +38,7 @@ class Instance:
     cloud: Cloud  # in the map frame
     cells: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), bool))  # (h, w) mask on the frame's Surface
     shares: Mapping[str, float] = field(default_factory=dict)  # of each likely label; empty if there is only the one
+    color: Vector3 | None = None  # as the picture shows it; without one, the cloud's colours count
 
     @property
     def evidence(self) -> dict[str, float]:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.special import softmax
 
-from refer_nodes.geometry.boxes import fit_box
+from refer_nodes.geometry.boxes import Vector3, fit_box, vector3
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.perception import holes, priors
 from refer_nodes.perception.instances import Detection, Instance, View
@@ -63,7 +63,7 @@ class Labeller:
             found = self._from_segment(surface, mask, row, 1 - structure[mask].mean(), floor)
             if found and not any(_explains(surface, other, found) for other in detected):
                 instances.append(found)
-        return instances
+        return [replace(found, color=_color_of(found, surface, segmentation)) for found in instances]
 
     def _segmenter_logits(self, segmentation: Segmentation, mask: np.ndarray) -> np.ndarray:
         known = np.pad(segmentation.over(mask), (0, len(self.classes) - len(self.trained_on)))
@@ -118,6 +118,16 @@ class Labeller:
         total = sum(shares.values())
         detection = Detection(label, float(score), surface.box_of(mask))
         return Instance(detection, cloud, mask, {name: share / total for name, share in shares.items()})
+
+
+def _color_of(found: Instance, surface: Surface, segmentation: Segmentation) -> Vector3:
+    """From the picture and not the points: what is black returns no depth, and edges take their background's colour."""
+    box, cells = surface.cells(found.detection.box), found.cells
+    kin = [name for name in priors.classes() if priors.akin(name, found.detection.label)]
+    named = box & (segmentation.belief_in(*kin) > 0.5) & (segmentation.share_within(box) > 0.5)
+    cells = named if named.sum() > 0.3 * cells.sum() else cells
+    inner = ndimage.binary_erosion(cells)
+    return vector3(np.median(surface.colors[inner if inner.sum() > 0.2 * cells.sum() else cells], axis=0))
 
 
 def _main_piece(surface: Surface, mask: np.ndarray) -> np.ndarray:

@@ -89,12 +89,13 @@ class ReferNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def _entities(self) -> dict[Any, Callable[[Any], Any]]:
-        return {
-            **dict.fromkeys(self.timers, self.destroy_timer),
-            **dict.fromkeys(self.subscriptions, self.destroy_subscription),
-            **dict.fromkeys(self.services, self.destroy_service),
-            **dict.fromkeys(self.publishers, self.destroy_publisher),
-        }
+        kinds = (
+            (self.timers, self.destroy_timer),
+            (self.subscriptions, self.destroy_subscription),
+            (self.services, self.destroy_service),
+            (self.publishers, self.destroy_publisher),
+        )
+        return {entity: destroy for entities, destroy in kinds for entity in entities}
 
     def parameter(self, name: str, default: Any, description: str, limits: tuple[Any, Any] | None = None) -> Any:
         """Declares a parameter that cannot be set later."""

@@ -22,7 +22,7 @@ from refer_nodes.ros.graph import node_namespace
 from refer_nodes.scene import Scene
 from refer_nodes.sources.decoding import Decoder
 
-_QUIET = 4.0  # seconds
+_QUIET = 6.0  # seconds
 
 
 class Client:
@@ -30,6 +30,12 @@ class Client:
         self.node = rclpy.create_node(f"client_{os.getpid()}", namespace=node_namespace(namespace), context=context)
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(self.node)
+
+    def spin(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        self._executor.spin_once(timeout_sec=seconds)
+        while (left := deadline - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=left)
 
     def wait(self, done: Callable[[], Any], timeout: float) -> bool:
         deadline = time.monotonic() + timeout

@@ -54,6 +54,10 @@ class RunningGraph:
         self._processes.append((node, process))
         print(f"refer3d: started the {node.executable}, pid {process.pid}", file=sys.stderr, flush=True)
 
+    @property
+    def pids(self) -> dict[str, int]:
+        return {node.executable: process.pid for node, process in self._processes}
+
     def check(self) -> None:
         """Starts again a node that has died. Raises if that is of no use."""
         for node, process in [entry for entry in self._processes if entry[1].poll() is not None]:

@@ -18,7 +18,8 @@ WHITE = (255.0, 255.0, 255.0)
 @cache
 def library_images(folder: Path | None) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """The libraries' material photographs, and their RGBA catalogue thumbnails."""
-    materials, thumbnails = [], []
+    materials: list[np.ndarray] = []
+    thumbnails: list[np.ndarray] = []
     for library in sorted(folder.glob("*.sh3f")) if folder else []:
         with zipfile.ZipFile(library) as archive:
             names = sorted(archive.namelist())

@@ -53,8 +53,8 @@ class VariedCaster(TexturedCaster):
             return depth.ravel()
         if rng.random() < 0.5:  # fused or filtered depth is smooth, and its edges are off
             shift = [3 * _blurred(self._noise.normal(size=depth.size), hits.shape, 5) * 8 for _ in range(2)]
-            rows, columns = np.indices(hits.shape) + np.reshape(shift, (2, *hits.shape))
-            depth = cv2.remap(depth, *np.float32([columns, rows]), cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+            rows, columns = (np.indices(hits.shape) + np.reshape(shift, (2, *hits.shape))).astype(np.float32)
+            depth = cv2.remap(depth, columns, rows, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
         ripple = _blurred(self._noise.normal(size=depth.size), hits.shape, 2.5) * 9
         depth = depth.ravel() + 0.001 * roughness * ripple * depth.ravel() ** 2
         # Black things, glass and glancing surfaces often return nothing.

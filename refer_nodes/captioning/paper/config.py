@@ -39,7 +39,7 @@ SMALL = replace(
     context=8,
 )
 PRESETS = {
-    name + suffix: replace(config, **change)
+    name + suffix: replace(config, use_depth=suffix != "-no-depth", use_attention=suffix != "-no-attention")
     for name, config in (("paper", PAPER), ("paper-small", SMALL))
-    for suffix, change in (("", {}), ("-no-depth", {"use_depth": False}), ("-no-attention", {"use_attention": False}))
+    for suffix in ("", "-no-depth", "-no-attention")
 }

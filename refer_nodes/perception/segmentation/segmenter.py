@@ -50,7 +50,7 @@ class Segmenter:
         self._network.load_state_dict(state)
         self._network.to(self._device).eval()
         self._as_known = as_known_classes(config.classes)
-        self.trained_on = self._as_known.any(axis=0)  # a (classes,) mask
+        self.trained_on = self._as_known.sum(axis=0) > 0  # a (classes,) mask
 
     @torch.inference_mode()
     def __call__(self, surface: Surface, patches: torch.Tensor, floor: float | None) -> Segmentation:

@@ -72,8 +72,8 @@ def _borders(superpixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def superpixel_graph(surface: Surface, patches: torch.Tensor, floor: float | None) -> tuple[np.ndarray, Graph]:
     """The (h, w) superpixel of each cell, and their graph. `patches` is DINOv2's grid for the frame."""
-    lab = cv2.cvtColor(np.ascontiguousarray(surface.colors), cv2.COLOR_RGB2Lab).astype(np.float32)
-    lab = cv2.GaussianBlur(lab, (3, 3), 0.5) / [255, 128, 128] - [0.5, 1, 1]
+    coded = cv2.cvtColor(np.ascontiguousarray(surface.colors), cv2.COLOR_RGB2Lab).astype(np.float32)
+    lab = cv2.GaussianBlur(coded, (3, 3), 0.5) / [255, 128, 128] - [0.5, 1, 1]
     nearest = ndimage.distance_transform_edt(~surface.valid, return_distances=False, return_indices=True)
     log_depth = np.log(surface.depth[tuple(nearest)].clip(min=0.1))
     cues = np.dstack([lab, 2 * log_depth, 0.12 * surface.normals]).astype(np.float32)
