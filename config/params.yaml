@@ -13,6 +13,7 @@
     pointgroup_weights: ""
     classes_folder: ""
     maps_folder: ""
+    backlog: 3
     autosave_period: 30.0
 /**/grounder:
   ros__parameters:

@@ -32,6 +32,7 @@ def nodes(context: LaunchContext) -> list[Node]:
             ],
             output="screen",
             respawn=node.respawn,
+            sigterm_timeout="15",  # the mapper finishes its frame and its autosave
             respawn_delay=1.0,
             on_exit=partial(shut_down_if_hopeless, node),
         )

@@ -32,7 +32,7 @@ class NodeSpec:
     package: str
     executable: str
     namespace: str
-    parameters: dict[str, str | bool] = field(default_factory=dict)  # these override the file's
+    parameters: dict[str, str | int] = field(default_factory=dict)  # these override the file's
     params_file: str = ""
     arguments: tuple[str, ...] = ()
     respawn: bool = False  # if it is killed or crashes
@@ -83,9 +83,9 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
         _existing(values, "params_file"),
         _existing(values, "bag"),
     )
-    clock: dict[str, str | bool] = {"use_sim_time": True} if _flag(values, "use_sim_time") else {}
+    clock: dict[str, str | int] = {"use_sim_time": True} if _flag(values, "use_sim_time") else {}
 
-    def node(executable: str, *names: str, **more: str) -> NodeSpec:
+    def node(executable: str, *names: str, **more: str | int) -> NodeSpec:
         # An argument left empty leaves the parameter to the file.
         parameters = {**{name: values[name] for name in names if values[name]}, **more, **clock}
         return NodeSpec("refer_nodes", executable, namespace, parameters, params_file, respawn=executable != "player")
@@ -97,8 +97,9 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
         for name in _TOPICS
         if values[name]
     }
+    patience = {"backlog": 200} if bag else {}  # a replay should be whole, on however slow a machine
     nodes = [
-        node("mapper", "device", "map_frame", **heard, run_id=new_run_id()),
+        node("mapper", "device", "map_frame", **heard, **patience, run_id=new_run_id()),
         node("captioner", "device"),
         node("grounder", "device"),
     ]

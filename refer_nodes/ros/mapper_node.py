@@ -29,8 +29,6 @@ from refer_nodes.sources.assembly import seconds
 from refer_nodes.sources.decoding import ros_decoder
 from refer_nodes.sources.topics import named_topics
 
-_BACKLOG = 3  # keyframes; with more waiting the oldest is dropped, so lag is bounded
-
 
 class _ToRosLog(logging.Handler):
     def __init__(self, node: ReferNode) -> None:
@@ -47,7 +45,6 @@ class MapperNode(ReferNode):
     def __init__(self) -> None:
         super().__init__("mapper")
         logging.getLogger("refer_nodes").addHandler(_ToRosLog(self))
-        self._backlog: deque[tuple[float, Capture]] = deque(maxlen=_BACKLOG)
         self._arrived, self._mapping = threading.Event(), threading.Lock()
         self._turnstile = threading.Lock()  # a lock alone is not fair: a busy worker would starve the services
         self._worker: threading.Thread | None = None
@@ -60,6 +57,8 @@ class MapperNode(ReferNode):
         run_id = self.parameter("run_id", new_run_id(), "A mapper with an earlier one's run_id resumes its autosave")
         self._maps = MapFolder(data_folder("maps", folder), run_id)
         self._autosave_period = self.parameter("autosave_period", 30.0, "Seconds; 0 for never", (0.0, 86400.0))
+        backlog = self.parameter("backlog", 3, "Keyframes that may wait; beyond it the oldest is dropped", (1, 10_000))
+        self._backlog: deque[tuple[float, Capture]] = deque(maxlen=backlog)
         config = self.parameters_for(PerceptionConfig)
         self._mapper = Mapper(config, self.device(), self._map_frame, own_detector(config.detector, self.device()))
         self._autosaved: Scene | None = self._maps.autosaved()
@@ -89,7 +88,7 @@ class MapperNode(ReferNode):
 
     def _queue(self, capture: Capture) -> None:
         if self._gate.admits(capture):
-            self.diagnostics.counts["keyframes skipped"] += len(self._backlog) == _BACKLOG
+            self.diagnostics.counts["keyframes skipped"] += len(self._backlog) == self._backlog.maxlen
             self._backlog.append((time.monotonic(), capture))
             self._arrived.set()
 

@@ -1,6 +1,7 @@
 """Running one node until it is told to stop."""
 
 import contextlib
+import gc
 import importlib
 import sys
 
@@ -21,6 +22,7 @@ def main(name: str) -> int:
         try:
             node = getattr(module, f"{name.capitalize()}Node")()
             node.start()
+            gc.freeze()  # the libraries' objects would cost seconds to collect, now and at the exit
             rclpy.spin(node)
         except Exception:
             if rclpy.ok():  # otherwise a signal closed the context under a callback

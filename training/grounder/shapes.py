@@ -51,8 +51,7 @@ class ShapeBank:
                         if index < len(items)
                         else None
                     )
-                    # Points often include a neighbour's, or lack a side, so the box must count too.
-                    views = rng.choice(list(self.features.values())) if views is None or rng.random() < 0.3 else views
+                    views = rng.choice(list(self.features.values())) if views is None else views
                     features[index] = views[rng.randrange(len(views))]
         return features
 
