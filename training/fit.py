@@ -1,6 +1,7 @@
 """The Lightning loop that every model trains in."""
 
 import math
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -103,6 +104,7 @@ def fit(
         enable_model_summary=False,
         log_every_n_steps=1,
     )
+    warnings.filterwarnings("ignore", module="lightning")  # of a folder to resume from, and of few workers
     run = _Run(network.train(), make_batch, losses, schedule)
     trainer.fit(run, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
     network.cpu().eval()

@@ -19,7 +19,7 @@ from refer_nodes.words import label_words
 
 POINT_FEATURES = 6  # xyz and colour
 ORDERINGS = 11
-_RIVAL_LABEL_SHARE = 0.3  # of the leading label's votes; below it a label is taken for noise
+_RIVAL_LABEL_SHARE = 0.24  # of an object's votes; below it a label is taken for noise
 _NEVER = -1e4
 
 
@@ -61,7 +61,7 @@ def label_input(names: list[str], vectors: WordVectors, device: torch.device) ->
 
 def _label_weights(item: SceneObject) -> dict[str, float]:
     lead = max(item.label_evidence.values(), default=1.0)
-    rivals = {label: share / lead for label, share in item.label_evidence.items() if share > _RIVAL_LABEL_SHARE * lead}
+    rivals = {label: share / lead for label, share in item.label_evidence.items() if share > _RIVAL_LABEL_SHARE}
     return rivals | {item.label: 1.0}
 
 

@@ -20,6 +20,7 @@ from refer_nodes.scene import Pose2D, Scene
 LEVEL_FRAME = "refer_level"  # of a map made with no pose: on the floor below the camera, x ahead
 # Metres and radians. A smaller change is the localiser's noise; a larger one than the second is no drift.
 _JUMP, _RELOCALISATION = (0.15, 0.07), (0.8, 0.3)
+_RENDERED_KEENNESS = 0.3  # views of a cloud are blurred, and full of gaps
 
 _log = logging.getLogger(__name__)
 
@@ -94,6 +95,12 @@ class Mapper:
     def _add_frame(self, target: ObjectMap, frame: Frame) -> Keyframe:
         return Keyframe(frame, target.add(self.perceiver(frame, target.structure.floor, target.structure.walls)))
 
+    def _add_rendered(self, target: ObjectMap, frame: Frame) -> Keyframe:
+        view = self.perceiver(frame, target.structure.floor, target.structure.walls)
+        # The gaps in a rendered view are painted in, so only the points have true colours.
+        view = replace(view, instances=[replace(found, color=None) for found in view.instances])
+        return Keyframe(frame, target.add(view, _RENDERED_KEENNESS))
+
     def _add_scan(self, scan: Scan, capture: Capture, on_keyframe: Callable[[Keyframe], None]) -> None:
         if (pose := capture.map_from_sensor) is None:
             if self._unposed is None:
@@ -109,7 +116,7 @@ class Mapper:
         else:
             target.structure.add(floor, [])
             for frame in CloudViews(scan.cloud, floor):
-                on_keyframe(self._add_frame(target, frame))
+                on_keyframe(self._add_rendered(target, frame))
             target.add_scan(scan, None, floor)
         # The rendered views' cameras are not the robot's.
         target.robot = None

@@ -37,10 +37,15 @@ class ObjectMap:
             self._context.add(saved.cloud)
         self._next_id = 1 + max((int(item.id) for item in saved.objects if str(item.id).isdecimal()), default=0)
         self._scene: Scene | None = saved
+        self._keenness = 1.0
         self._resumed, self._views, self._corrected_at = bool(saved.objects), 0, 0
 
-    def add(self, view: View) -> dict[ObjectId, Box2D]:
-        """Takes a view in, and returns where the map's objects were detected in it."""
+    def add(self, view: View, keenness: float = 1.0) -> dict[ObjectId, Box2D]:
+        """Takes a view in, and returns where the map's objects were detected in it.
+
+        `keenness` is below 1 for views in which objects are often overlooked, so that a miss says less.
+        """
+        self._keenness = keenness
         surface = view.surface
         position, forward = surface.map_from_camera[:3, 3], surface.map_from_camera[:3, 2]
         self.robot = Pose2D(float(position[0]), float(position[1]), heading_of(forward))
@@ -87,7 +92,7 @@ class ObjectMap:
         self._context.add(seen)
         for track in {*nearby, *readings}:
             if len(track.voxels):
-                track.looks = float(np.median(self._context.hits_at(track.solid.points)))
+                track.looks = self._keenness * float(np.median(self._context.hits_at(track.solid.points)))
         self._tracks = [track for track in self._tracks if not track.misses or track.belief > _FORGOTTEN_AT]
         return readings
 
@@ -134,14 +139,15 @@ class ObjectMap:
                 # Earlier views that held this surface and found nothing there speak against it too.
                 track.misses = min(
                     _MOST_EARLIER_MISSES,
-                    _EARLIER_VIEW_WEIGHT * float(np.median(self._context.hits_at(instance.cloud.points))),
+                    self._keenness
+                    * _EARLIER_VIEW_WEIGHT
+                    * float(np.median(self._context.hits_at(instance.cloud.points))),
                 )
                 self._tracks.append(track)
             readings[track].append(instance)
         return dict(readings)
 
-    @staticmethod
-    def _contradict(track: Track, visibility: Visibility) -> None:
+    def _contradict(self, track: Track, visibility: Visibility) -> None:
         solid = track.voxels.hits > track.voxels.misses
         if not solid.any():
             track.miss(1.0)
@@ -152,7 +158,8 @@ class ObjectMap:
             track.miss(_GONE_WEIGHT)
         elif (in_view := visibility.confirmed[solid].mean()) > 0.35:
             track.miss(
-                min(1.0, in_view / 0.6)
+                self._keenness
+                * min(1.0, in_view / 0.6)
                 * min(1.0, visibility.cells / _DETECTABLE_CELLS / 4)
                 * (visibility.cells > _DETECTABLE_CELLS)
             )

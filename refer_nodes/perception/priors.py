@@ -14,7 +14,7 @@ from refer_nodes.geometry.boxes import Box
 PARTS = frozenset({("vase", "plant"), ("bowl", "plant"), ("cup", "plant"), ("pot", "plant"), ("trash can", "plant")})
 _LONGEST_LEGS = 1.0
 _LOWEST_RAISED = 0.25
-_THINNEST_TOP = 0.18
+_THINNEST_TOP, _NARROWEST_DOOR = 0.18, 0.45
 _LEAST_HEIGHTS = {"chair": 0.45, "couch": 0.3, "toilet": 0.3, "fridge": 0.45, "screen": 0.15, "door": 1.2}
 _LEAST_WIDTHS = {"chair": 0.42, "toilet": 0.35}
 
@@ -98,6 +98,7 @@ def could_be_whole(label: str, box: Box, floor: float | None) -> bool:
     if floor is not None and "raised" in known.traits and box.bottom - floor < 0.1:
         return False
     too_thin = known.family in ("table", "bed") and min(box.size[:2]) < _THINNEST_TOP
+    too_thin |= known.family == "door" and max(box.size[:2]) < _NARROWEST_DOOR
     too_low = whole.size[2] < _LEAST_HEIGHTS.get(known.family, 0.0)
     too_small = max(whole.size) < known.size[0] or max(box.size) < 0.7 * known.size[0]
     return not (too_thin or too_low or too_small) and could_be_part(label, box, floor)

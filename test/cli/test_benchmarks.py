@@ -10,10 +10,10 @@ from support import REFER3D
 @pytest.mark.parametrize(
     ("queries", "bars"),
     [
-        ("office.jsonl", "common=75 absent=75"),
-        ("language/nr3d.jsonl", "all=55"),
+        ("office.jsonl", "common=75 wide=65 absent=75"),
+        ("language/nr3d.jsonl", "all=68"),
         ("language/sr3d.jsonl", "all=88"),
-        ("language/scanrefer.jsonl", "all=62"),
+        ("language/scanrefer.jsonl", "all=67"),
     ],
 )
 def test_scores(real_data, queries, bars):

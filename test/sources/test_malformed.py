@@ -6,6 +6,7 @@ import random
 
 import cv2
 import numpy as np
+import pytest
 from geometry_msgs.msg import TransformStamped
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
@@ -67,6 +68,7 @@ def damage(message, rng):
         value[start : start + rng.choice([4, 64, len(value)])] = array.array("B", rng.randbytes(rng.choice([0, 4, 64])))
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_ten_thousand_malformed_messages():
     rng, good, rig = random.Random(0), good_messages(), CameraRig("map", ros_decoder())
     handlers = rig.handlers([CameraTopics("color", "depth", "info"), CameraTopics(points_topic="points")])

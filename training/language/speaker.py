@@ -28,7 +28,6 @@ _DENIALS = {
     "above": "not above",
     "under": "not under",
 }
-_SHAPE_SHARE = 0.2
 _SAID_AS_MANY = ("window", "curtain", "door", "cabinet", "wall cabinet", "shelf", "bookshelf")
 _VIVID = ("red", "blue", "green", "yellow", "purple", "pink", "orange")
 
@@ -42,8 +41,6 @@ class Speaker:
         self.salience *= np.where(facts.kind == "object", 0.2, 1.0)
         kindred = (facts.kind[:, None] == facts.kind[None]).sum(axis=1)
         self.target_weights = facts.things * np.where(kindred > 1, 3 / np.sqrt(kindred), 0.45)
-        outlines = np.array([item.outline or "" for item in facts.items])
-        self.shapely = ((facts.kind[:, None] == facts.kind[None]) & (outlines[:, None] != outlines[None])).any(axis=1)
         self.proposals: dict[Proposal, float] = {
             self.relation: 26, self.distance: 22, self.view: 12, self.between: 4, self.denial: 9, self.count: 3,
             own.color: 11, own.brightness: 4, own.size: 24, own.elevation: 14, own.outline: 12, own.place: 14,
@@ -56,16 +53,12 @@ class Speaker:
 
     def describe(self) -> Mention:
         rng = self.rng
-        # Few kinds come in several outlines, so "round" would hardly ever be said by chance.
-        shaped = self._draw(self.shapely) if rng.random() < _SHAPE_SHARE else None
-        target = self._draw(self.target_weights) if shaped is None else shaped
+        target = self._draw(self.target_weights)
         assert target is not None
         draw = rng.random()
         if draw < 0.025 and (contradicted := self._contradiction(target)):
             return contradicted
         mention = self._mention(target)
-        if shaped is not None:
-            self._narrow(mention, {self.own.outline: 1}, tries=2)
         # Some speakers do not notice that their words fit several objects.
         self._narrow(mention, self.proposals, tries=14 if rng.random() < 0.82 else 0)
         for _ in range(rng.choices(range(5), [14, 5, 3, 1.5, 0.7] if mention.clauses else [4, 4, 5, 3, 1.5])[0]):
