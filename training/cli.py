@@ -33,7 +33,14 @@ def _grounder(args: argparse.Namespace) -> None:
     bank = ShapeBank.load(args.shapes)
     print(
         train_grounder(
-            PRESETS[args.preset], _schedule(args), bank, args.out, args.glove, args.thor_layouts, args.start_from
+            PRESETS[args.preset],
+            _schedule(args),
+            bank,
+            args.out,
+            args.glove,
+            args.thor_layouts,
+            args.start_from,
+            args.drills,
         )
     )
 
@@ -143,6 +150,7 @@ def _parser() -> argparse.ArgumentParser:
     grounder.add_argument(
         "--thor-layouts", type=Path, help="folder of iTHOR layouts, to train on beside generated rooms"
     )
+    grounder.add_argument("--drills", type=float, default=0.0, help="share of bare shape and bearing descriptions")
     grounder.add_argument("--start-from", type=Path, help="weights to continue from")
     captioner = command("captioner", _captioner, "Render rooms, and train RGBD2Cap on them.", 2500)
     captioner.add_argument("--rooms", type=int, default=200, help="rooms to render")

@@ -9,7 +9,7 @@ from refer_nodes.captioning.decoder import END, Memory, TopDownDecoder
 def beam_search(
     decoder: TopDownDecoder, memory: Memory, width: int, longest: int
 ) -> list[list[tuple[list[int], float]]]:
-    """For each object, the finished captions' tokens and log probabilities, best first."""
+    """For each object, its captions' tokens and log probabilities, best first. One may be cut off at `longest`."""
     count, device = len(memory.summary), memory.summary.device
     memory = memory[torch.arange(count, device=device).repeat_interleave(width)]
     token, state = decoder.start(memory)
@@ -29,10 +29,6 @@ def beam_search(
             break
     beams = zip(history.view(count, width, -1).tolist(), scores.tolist(), strict=True)
     return [
-        [
-            (tokens[: tokens.index(END)], score)
-            for tokens, score in zip(*beam, strict=True)
-            if END in tokens and score > -1e3
-        ]
+        [(tokens[: [*tokens, END].index(END)], score) for tokens, score in zip(*beam, strict=True) if score > -1e3]
         for beam in beams
     ]

@@ -147,7 +147,7 @@ def cut_out(
         if detection.mask is not None:
             usable = free & surface.sampled(detection.mask)
         beneath = nothing if detection in tops else table_tops | _supports(surface, patches, box, around)
-        for background in (beneath, on_walls):
+        for background in (beneath, on_walls) if detection.mask is None else ():
             # A flat thing, such as a screen on a wall or a book on a table, is all there is in its box.
             if known.family in _BULKY or (central * (usable & ~background)).sum() > 0.25 * (central * usable).sum():
                 usable = usable & ~background

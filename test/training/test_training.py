@@ -120,7 +120,7 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
 
 
 def test_a_short_captioner_run_learns_to_speak(refer, tmp_path):
-    weights = train_captioner(MeshLibrary(None), Schedule(50, 5e-3), 1, tmp_path)
+    weights = train_captioner(MeshLibrary(None), Schedule(35, 6e-3), 1, tmp_path)
     assert len(Captioner(refer.grounder, weights).caption(lounge())) == len(lounge().things)
 
 

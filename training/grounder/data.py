@@ -132,6 +132,7 @@ class Batches:
     strange_words: Sequence[str] = ()
     thor_layouts: Sequence[ThorLayout] = ()
     seed: int = 0
+    drills: float = 0.0  # about this share of descriptions are `Speaker.drill`s
     rooms: int = 3
     descriptions: int = 24
 
@@ -148,7 +149,13 @@ class Batches:
         samples, spoken = [], []
         for _ in range(self.rooms):
             observation = self.observation(rng)
-            descriptions = describe(observation, self.descriptions, rng, self.strange_words)
+            descriptions = describe(
+                observation,
+                self.descriptions,
+                rng,
+                self.strange_words,
+                self.drills * (1.5 if observation.mapped else 0.5),
+            )
             if self.config.open_vocabulary:
                 scene, shapes = observation.scene, self.bank.features_of(observation, rng)
             else:

@@ -42,6 +42,7 @@ def train_grounder(
     glove: Path | None = None,
     thor_layouts: Path | None = None,
     start_from: Path | None = None,
+    drills: float = 0.0,
 ) -> Path:
     torch.manual_seed(schedule.seed)
     network = InstanceRefer(config)
@@ -54,7 +55,7 @@ def train_grounder(
     strange = strange_words(vectors)
     vectors([*strange, *sorted(known_words())])  # one batched pass, not a word at a time
     layouts = read_thor_layouts(thor_layouts) if thor_layouts else []
-    batches = Batches(config, vectors, bank, strange, layouts, schedule.seed)
+    batches = Batches(config, vectors, bank, strange, layouts, schedule.seed, drills)
     fit(network, batches, partial(grounder_losses, network), schedule, folder)
     weights = folder / "grounder.safetensors"
     save_weights(weights, "grounder", config, network, {"words": " ".join(sorted(known_words()))})

@@ -40,12 +40,12 @@ class Description:
 
 
 def describe(
-    observation: Observation, count: int, rng: random.Random, strange_words: Sequence[str] = ()
+    observation: Observation, count: int, rng: random.Random, strange_words: Sequence[str] = (), drills: float = 0.0
 ) -> list[Description]:
     speaker, wording = Speaker(observation, rng, strange_words), Wording(rng, strange_words)
     descriptions: list[Description] = []
     while len(descriptions) < count:
-        target = speaker.describe()
+        target = (speaker.drill() if drills and rng.random() < drills else None) or speaker.describe()
         words = wording.say(target)
         if len(words) > MAX_WORDS:
             continue

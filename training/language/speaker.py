@@ -71,6 +71,20 @@ class Speaker:
             mention.noun, mention.referent, mention.members = self._absent_noun(), None, ~self.own.everything
         return mention
 
+    def drill(self) -> Mention | None:
+        """A bare noun with a shape, or a bearing from the robot. By chance these are too rare to be learned."""
+        facts, own = self.facts, self.own
+        outlines = np.array([item.outline or "" for item in facts.items])
+        shapely = ((facts.kind[:, None] == facts.kind[None]) & (outlines[:, None] != outlines[None])).any(axis=1)
+        of_shape = own.robot is None or self.rng.random() < 0.4
+        target = self._draw((outlines != "") * (1 + 9 * shapely) if of_shape else self.target_weights)
+        if target is None:
+            return None
+        mention = self._mention(target)
+        if (clause := (own.outline if of_shape else own.from_robot)(target, mention.members)) is None:
+            return None
+        return replace(mention, clauses=[clause], members=mention.members & clause.holds)
+
     def _draw(self, weights: np.ndarray) -> int | None:
         cumulative = np.cumsum(weights)
         return (

@@ -55,7 +55,7 @@ class PaperCaptioner:
     def describe(
         self, frame: Frame, boxes: Sequence[Box2D], features: torch.Tensor | None = None
     ) -> list[tuple[str, float]]:
-        """The text and the confidence for each box; no text where the decoder did not finish."""
+        """The text and the confidence for each box."""
         if not boxes:
             return []
         scaled = torch.tensor(boxes, device=self._device).float() * self._scale(frame)
@@ -64,6 +64,7 @@ class PaperCaptioner:
         for beam in beam_search(self._network.decoder, memory, self.config.beams, self.config.max_tokens):
             tokens, score = max(beam, key=lambda one: one[1] / (len(one[0]) + 1), default=([], -math.inf))
             text = " ".join(self.config.words[token - 1] for token in tokens).replace(" .", ".")
+            text = text[: text.rfind(".") + 1] or text  # without a last sentence that was cut off
             text = re.sub(r"(^|\. )(\w)", lambda start: start[1] + start[2].upper(), text)
             said.append((text, math.exp(score / (len(tokens) + 1))))
         return said
