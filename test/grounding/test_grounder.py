@@ -52,7 +52,7 @@ def test_rivals_are_ambiguous(refer):
     [
         (math.pi / 2, "the plant on your left", "small plant"),
         (-math.pi / 2, "the plant on your left", "tall plant"),
-        (0, "the plant behind you", "small plant"),
+        (math.pi / 2, "the plant on your right", "tall plant"),
         (0, "the nearest cup", "cup on floor"),
     ],
 )

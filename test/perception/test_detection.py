@@ -44,7 +44,7 @@ def test_a_taught_class_is_found_in_other_views_only_where_it_is(tmp_path, real_
     teacher.mapper.perceiver.teach("../Black Door", [captures[90].decode().color[62:335, 195:345]])
     assert len(list(tmp_path.iterdir())) == 1
 
-    assert teacher.ground([captures[88].decode()], "the black door").best.label == "../black door"
+    assert teacher.ground([captures[93].decode()], "the black door").best.label == "../black door"
     for elsewhere in (captures[130], next(iter(open_input(RECORDING, InputOptions())))):
         assert "../black door" not in {item.label for item in teacher.map([elsewhere.decode()]).things}
 

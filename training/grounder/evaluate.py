@@ -69,8 +69,8 @@ def outcomes(grounder: Grounder, path: Path, rooms: str, disturb: str) -> dict[s
     results: dict[str, list[bool]] = defaultdict(list)
     for name, group in groupby(tqdm(queries, path.name, leave=False, mininterval=5), key=lambda query: query["scene"]):
         scene = disturbed(read_object_list(path.parent / name), disturb, random.Random(name))
-        for query in group:
-            answer = grounder.ground(scene, query["text"])
+        asked = list(group)
+        for query, answer in zip(asked, grounder.ground_each(scene, [query["text"] for query in asked]), strict=True):
             words = set(split_words(query["text"]))
             headings = ["all", "rooms: " + ("unread" if is_unread(name) else "read"), f"status: {answer.status}"]
             headings += (
