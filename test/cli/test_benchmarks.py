@@ -13,7 +13,7 @@ from support import REFER3D
         ("office.jsonl", "common=75 wide=65 absent=75"),
         ("language/nr3d.jsonl", "all=68"),
         ("language/sr3d.jsonl", "all=88"),
-        ("language/scanrefer.jsonl", "all=67"),
+        ("language/scanrefer.jsonl", "all=68"),
     ],
 )
 def test_scores(real_data, queries, bars):

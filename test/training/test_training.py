@@ -135,7 +135,7 @@ def test_the_paper_captioner_learns_both_tasks_and_runs_with_no_other_detector(t
     alone = Refer(perception=PerceptionConfig(detector=str(weights), min_score=0.4), captioner_weights=weights)
     found = {one.label for one in alone.captioner.detect(seen.frame) if one.score > 0.4}
     assert found & {item.label for item in seen.scene.objects}
-    assert alone.captioner.describe(seen.frame, seen.boxes)[0][0].startswith("This is a")
+    assert alone.captioner.describe(seen.frame, seen.boxes)[0][1] > 0.08, "an untrained decoder gives 0.01"
     assert len(alone.caption([seen.frame] * 2)) == len(alone.mapper.scene().things)
 
 

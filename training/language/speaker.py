@@ -72,7 +72,7 @@ class Speaker:
         return mention
 
     def drill(self) -> Mention | None:
-        """A bare noun with a shape, or a bearing from the robot. By chance these are too rare to be learned."""
+        """A bare noun with a shape, or a bearing from the robot. By chance these are seldom said."""
         facts, own = self.facts, self.own
         outlines = np.array([item.outline or "" for item in facts.items])
         shapely = ((facts.kind[:, None] == facts.kind[None]) & (outlines[:, None] != outlines[None])).any(axis=1)
