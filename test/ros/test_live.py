@@ -2,7 +2,9 @@
 
 import json
 import re
+import runpy
 import subprocess
+from collections import defaultdict
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped
@@ -51,6 +53,12 @@ def test_the_office_bag_over_dds(real_data):
             < np.hypot(goals[0].pose.position.x - plant["center"][0], goals[0].pose.position.y - plant["center"][1])
             < 2
         )
+
+        judge, right = runpy.run_path(str(real_data.parent / "score.py"))["judge"], defaultdict(list)
+        for query in map(json.loads, (real_data / "office.jsonl").read_text().splitlines()):
+            right[query["group"]].append(judge(query, client.ask(query["text"], 60).to_json())["all"])
+        for group, bar in (("common", 0.75), ("wide", 0.65), ("absent", 0.75)):
+            assert np.mean(right[group]) >= bar, right
 
 
 def test_the_demo(tmp_path):
