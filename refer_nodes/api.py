@@ -99,9 +99,7 @@ class Refer:
             if on_keyframe:
                 on_keyframe(keyframe)
 
-        for capture in bar:
-            if gate.admits(capture):
-                self.mapper.add(capture, mapped)
+        self.mapper.add_all(filter(gate.admits, bar), mapped)
         return self.mapper.scene()
 
     def ground(self, source: Scene | Input, text: str) -> Answer:

@@ -9,6 +9,9 @@ Vector3 = tuple[float, float, float]
 
 MIN_SIDE = 0.02
 _CORNER_SIGNS = np.array([[x, y, z] for z in (-1, 1) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))])
+_SAMPLE = 400  # points that settle a box's yaw
+_YAWS = np.radians(np.arange(-45.0, 45.0))
+_AXES = np.array([[np.cos(_YAWS), np.sin(_YAWS)], [-np.sin(_YAWS), np.cos(_YAWS)]], np.float32).swapaxes(1, 2)
 BOX_EDGES = [(0, 1), (1, 2), (2, 3), (3, 0), (4, 5), (5, 6), (6, 7), (7, 4), (0, 4), (1, 5), (2, 6), (3, 7)]
 
 
@@ -77,13 +80,17 @@ def fit_box(points: np.ndarray, trim: float = 0.0) -> Box:
     A camera often sees two sides of a thing. The smallest rectangle round such an L lies along its
     diagonal as readily as along its sides, so the distance from points to edges counts beside area.
     """
-    sample = points[:: max(1, len(points) // 1000), :2]
-    yaws = np.radians(np.arange(-45.0, 45.0))
-    axes = np.stack([[np.cos(yaws), np.sin(yaws)], [-np.sin(yaws), np.cos(yaws)]])  # (axis, xy, yaw)
-    along = (sample - sample.mean(axis=0)) @ axes  # (axis, point, yaw)
-    low, high = np.quantile(along, [trim, 1 - trim], axis=1, keepdims=True)
-    to_edge = np.minimum(np.abs(along - low), np.abs(high - along)).min(axis=0).mean(axis=0)
-    yaw = float(yaws[np.argmin(np.sqrt((high - low).prod(axis=0)[0]) + 2 * to_edge)])
+    sample = points[:: 1 + len(points) // _SAMPLE, :2]
+    along = _AXES @ (sample - sample.mean(axis=0)).T.astype(np.float32)  # (axis, yaw, point)
+    low, high = _trimmed(along, trim)
+    to_edge = np.abs(np.abs(along - ((low + high) / 2)[..., None]) - ((high - low) / 2)[..., None])
+    yaw = float(_YAWS[np.argmin(np.sqrt((high - low).prod(axis=0)) + 2 * np.minimum(*to_edge).mean(axis=1))])
 
-    low, high = np.quantile(points @ yaw_rotation(yaw), [trim, 1 - trim], axis=0)
+    low, high = _trimmed(yaw_rotation(yaw).T @ points.T, trim)
     return Box(vector3(yaw_rotation(yaw) @ ((low + high) / 2)), vector3(np.maximum(high - low, MIN_SIDE)), yaw)
+
+
+def _trimmed(values: np.ndarray, trim: float) -> tuple[np.ndarray, np.ndarray]:
+    """The two quantiles along the last axis. At these sizes a sort is many times faster than `np.quantile`."""
+    ordered, skipped = np.sort(values), round(trim * (values.shape[-1] - 1))
+    return ordered[..., skipped], ordered[..., -1 - skipped]

@@ -14,7 +14,7 @@ from refer_nodes.grounding.matching import CoAttentionMatching, CosineMatching
 from refer_nodes.grounding.mentions import MEANING_DIM, LabelMatcher, Mentions, MentionTagger
 from refer_nodes.grounding.reasoning import Reasoner, Reasoning
 from refer_nodes.grounding.relations import RelationPerception
-from refer_nodes.nn.features import PLACE_FEATURES
+from refer_nodes.nn.features import LOOK_FEATURES, PLACE_FEATURES
 from refer_nodes.nn.layers import mlp
 
 EXCLUDED = -1e4
@@ -66,6 +66,8 @@ class InstanceRefer(nn.Module):
             self.label_matcher = LabelMatcher(config)
             self.semantics = nn.Linear(config.word_dim, _SEMANTIC_DIM)
             self.object_meaning = mlp(config.dim + PLACE_FEATURES, config.dim, MEANING_DIM)
+            measured = config.ap_channels[-1] + LOOK_FEATURES + PLACE_FEATURES
+            self.object_shortcut = nn.Linear(measured, MEANING_DIM, bias=False) if config.shortcuts else None
             self.reasoner = Reasoner(config)
             visual_dim += 3 + self.reasoner.anchor_count
         else:
@@ -87,12 +89,16 @@ class InstanceRefer(nn.Module):
         config = self.config
         attributes = scene.look.new_zeros(len(scene.look), config.dim)
         if self.ap:
-            attributes = self.ap(self.ap.shapes(scene.object_voxels) if shapes is None else shapes, scene.look)
+            shapes = self.ap.shapes(scene.object_voxels) if shapes is None else shapes
+            attributes = self.ap(shapes, scene.look)
         label_vectors = objects = pairs = None
         if config.open_vocabulary:
             label_vectors = self.label_matcher.label_vectors(labels)
             semantics = self.semantics(label_vectors[:, 0])[scene.label_doubt.argmax(dim=1)]
-            objects = self.object_meaning(torch.cat([attributes, scene.place * config.use_glp], dim=-1))
+            place = scene.place * config.use_glp
+            objects = self.object_meaning(torch.cat([attributes, place], dim=-1))
+            if self.object_shortcut and self.ap and shapes is not None:
+                objects = objects + self.object_shortcut(torch.cat([shapes, scene.look, place], dim=-1))
             pairs = self.reasoner.pairs(scene.pairs)
         else:
             semantics = nn.functional.one_hot(scene.classes, len(config.classes)).float()

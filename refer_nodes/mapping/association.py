@@ -3,22 +3,21 @@
 import math
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from refer_nodes.geometry.boxes import fit_box
-from refer_nodes.mapping.track import TOUCH, Track, share_touching
+from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.mapping.track import TOUCH, Track, share_touching, touching
 from refer_nodes.mapping.visibility import Visibility
 from refer_nodes.perception import priors
 from refer_nodes.perception.instances import Instance
 
 _NEVER_STACKED = ("plant", "table", "couch", "bed", "door", "toilet", "fridge")
-_REACH = np.array([2 * TOUCH, 2 * TOUCH, 0.3])  # a stem or legs may be unseen between two parts of one thing
+_REACH = (2 * TOUCH, 2 * TOUCH, 0.3)  # a stem or legs may be unseen between two parts of one thing
 
 
-def within_reach(track: Track, points: np.ndarray) -> bool:
-    return bool(
-        (track.tree.mins < points.max(axis=0) + _REACH).all() and (track.tree.maxes > points.min(axis=0) - _REACH).all()
-    )
+def within_reach(track: Track, cloud: Cloud) -> bool:
+    sides = zip(*track.solid.bounds, *cloud.bounds, _REACH, strict=True)
+    return all(low < other_high + reach and high > other_low - reach for low, high, other_low, other_high, reach in sides)
 
 
 def _fits_together(label: str, first: np.ndarray, second: np.ndarray) -> bool:
@@ -28,11 +27,13 @@ def _fits_together(label: str, first: np.ndarray, second: np.ndarray) -> bool:
 def affinity(instance: Instance, track: Track, visibility: Visibility) -> float:
     """Above 0 if the instance is a view of the track; more is surer."""
     points = instance.cloud.points
-    if not within_reach(track, points):
+    if not within_reach(track, instance.cloud):
         return 0.0
-    of_instance = share_touching(points[:: max(1, len(points) // 400)], track.tree).mean()
+    of_instance = share_touching(points, track.solid)
+    if not of_instance:
+        return 0.0
     in_view = track.voxels.points[visibility.confirmed & (track.voxels.hits > track.voxels.misses)]
-    of_track = share_touching(in_view, KDTree(points)).mean() if len(in_view) > 5 else 0.0
+    of_track = share_touching(in_view, instance.cloud) if len(in_view) > 5 else 0.0
     if priors.akin(instance.detection.label, track.label):
         overlap = max(of_instance, of_track)
         if overlap > 0.6 or (overlap > 0.25 and _fits_together(track.label, points, track.solid.points)):
@@ -50,14 +51,14 @@ def is_part(instance: Instance, whole: Instance) -> bool:
     smaller, larger = sorted((first, second), key=len)
     footprint = fit_box(larger, trim=0.02)
     within = (np.abs(footprint.to_local(smaller))[:, :2] < np.array(footprint.size[:2]) / 2 + 0.08).all(axis=1).mean()
-    scrap = len(smaller) < 0.25 * len(larger) and share_touching(smaller, KDTree(larger)).any()
+    scrap = len(smaller) < 0.25 * len(larger) and touching(smaller, Cloud(larger)).any()
     return bool(within > 0.6 or scrap) and _fits_together(whole.detection.label, first, second)
 
 
 def same_object(first: Track, second: Track) -> bool:
-    if not within_reach(first, second.solid.points):
+    if not within_reach(first, second.solid):
         return False
-    shares = [share_touching(one.solid.points, other.tree).mean() for one, other in ((first, second), (second, first))]
+    shares = [share_touching(one.solid.points, other.solid) for one, other in ((first, second), (second, first))]
     if not priors.akin(first.label, second.label):
         smaller, larger = sorted((first, second), key=lambda track: len(track.solid))
         return min(shares) > 0.55 or ((smaller.label, larger.label) in priors.PARTS and max(shares) > 0.5)

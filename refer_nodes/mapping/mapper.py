@@ -1,8 +1,9 @@
 """Frames in, Scene out: perception and fusion."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from refer_nodes.geometry.transforms import heading_of, separation
 from refer_nodes.mapping.object_map import ObjectMap
 from refer_nodes.perception.cloud_views import CloudViews
 from refer_nodes.perception.config import PerceptionConfig
-from refer_nodes.perception.instances import Detect
-from refer_nodes.perception.perceiver import Perceiver
+from refer_nodes.perception.instances import Detect, View
+from refer_nodes.perception.perceiver import Looks, Perceiver
 from refer_nodes.perception.planes import floor_of_cloud, level_pose
 from refer_nodes.scene import Pose2D, Scene
 
@@ -23,6 +24,22 @@ _JUMP, _RELOCALISATION = (0.15, 0.07), (0.8, 0.3)
 _RENDERED_KEENNESS = 0.3  # views of a cloud are blurred, and full of gaps
 
 _log = logging.getLogger(__name__)
+_Item = TypeVar("_Item")
+
+
+class Prepared(NamedTuple):
+    capture: Capture
+    seen: Frame | Scan
+    looks: Looks | None
+
+
+def _ahead(items: Iterable[_Item]) -> Iterator[_Item]:
+    """Each item, once the one after it has been made."""
+    waiting: list[_Item] = []
+    for item in items:
+        yield from waiting
+        waiting = [item]
+    yield from waiting
 
 
 def _same_view(first: Frame, second: Frame) -> bool:
@@ -58,22 +75,32 @@ class Mapper:
         """The map in the map frame, even while frames have no pose."""
         return self._map.scene()
 
-    def add(self, capture: Capture, on_keyframe: Callable[[Keyframe], None] = lambda _: None) -> None:
-        """A frame is one keyframe. A scan is as many as the views rendered of it, which may be none."""
+    def prepare(self, capture: Capture) -> Prepared:
+        """Decodes a capture, and sets the networks to work on it."""
         seen = capture.decode()
-        self._follow_localiser(capture)
-        if isinstance(seen, Frame) and (
-            min(seen.depth.shape) < 16 or max(seen.depth.shape) > 8 * min(seen.depth.shape)
-        ):
+        if isinstance(seen, Scan):
+            return Prepared(capture, seen, None)
+        if min(seen.depth.shape) < 16 or max(seen.depth.shape) > 8 * min(seen.depth.shape):
             raise InputError(
                 f"an image of {seen.camera.width}×{seen.camera.height} is too small, or too narrow, to see in"
             )
+        frame = seen.upright()
+        return Prepared(capture, frame, self.perceiver.look(frame))
+
+    def add(self, capture: Capture | Prepared, on_keyframe: Callable[[Keyframe], None] = lambda _: None) -> None:
+        """A frame is one keyframe. A scan is as many as the views rendered of it, which may be none."""
+        capture, seen, looks = self.prepare(capture) if isinstance(capture, Capture) else capture
+        self._follow_localiser(capture)
         if isinstance(seen, Scan):
             self._add_scan(seen, capture, on_keyframe)
-        elif seen.map_from_camera is None:
-            on_keyframe(self._add_frame(*self._level(seen)))
         else:
-            on_keyframe(self._add_frame(self._posed(), seen.upright()))
+            target, frame = self._level(seen) if seen.map_from_camera is None else (self._posed(), seen)
+            on_keyframe(Keyframe(frame, target.add(self._view(target, frame, looks))))
+
+    def add_all(self, captures: Iterable[Capture], on_keyframe: Callable[[Keyframe], None] = lambda _: None) -> None:
+        """The same as `add` for each, but the networks work on later frames while earlier ones are fused."""
+        for prepared in _ahead(map(self.prepare, captures)):
+            self.add(prepared, on_keyframe)
 
     def _follow_localiser(self, capture: Capture) -> None:
         """When `map` to `odom` jumps, what was mapped before must jump with it, or it would be mapped again."""
@@ -92,11 +119,11 @@ class Mapper:
         self._unposed = None
         return self._map
 
-    def _add_frame(self, target: ObjectMap, frame: Frame) -> Keyframe:
-        return Keyframe(frame, target.add(self.perceiver(frame, target.structure.floor, target.structure.walls)))
+    def _view(self, target: ObjectMap, frame: Frame, looks: Looks | None) -> View:
+        return self.perceiver(frame, target.structure.floor, target.structure.walls, looks)
 
-    def _add_rendered(self, target: ObjectMap, frame: Frame) -> Keyframe:
-        view = self.perceiver(frame, target.structure.floor, target.structure.walls)
+    def _add_rendered(self, target: ObjectMap, frame: Frame, looks: Looks | None) -> Keyframe:
+        view = self._view(target, frame, looks)
         # The gaps in a rendered view are painted in, so only the points have true colours.
         view = replace(view, instances=[replace(found, color=None) for found in view.instances])
         return Keyframe(frame, target.add(view, _RENDERED_KEENNESS))
@@ -115,8 +142,8 @@ class Mapper:
             target.add_scan(scan, self.perceiver.segment_cloud(scan.cloud, floor), floor)
         else:
             target.structure.add(floor, [])
-            for frame in CloudViews(scan.cloud, floor):
-                on_keyframe(self._add_rendered(target, frame))
+            for frame, looks in _ahead((one, self.perceiver.look(one)) for one in CloudViews(scan.cloud, floor)):
+                on_keyframe(self._add_rendered(target, frame, looks))
             target.add_scan(scan, None, floor)
         # The rendered views' cameras are not the robot's.
         target.robot = None

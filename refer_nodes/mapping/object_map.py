@@ -37,7 +37,6 @@ class ObjectMap:
             self._context.add(saved.cloud)
         self._next_id = 1 + max((int(item.id) for item in saved.objects if str(item.id).isdecimal()), default=0)
         self._scene: Scene | None = saved
-        self._keenness = 1.0
         self._resumed, self._views, self._corrected_at = bool(saved.objects), 0, 0
 
     def add(self, view: View, keenness: float = 1.0) -> dict[ObjectId, Box2D]:
@@ -45,13 +44,12 @@ class ObjectMap:
 
         `keenness` is below 1 for views in which objects are often overlooked, so that a miss says less.
         """
-        self._keenness = keenness
         surface = view.surface
         position, forward = surface.map_from_camera[:3, 3], surface.map_from_camera[:3, 2]
         self.robot = Pose2D(float(position[0]), float(position[1]), heading_of(forward))
         self.structure.add(view.floor, view.walls)
         frustum = np.vstack([surface.points[surface.valid], position])
-        readings = self._fuse(view.instances, Sight(surface), surface.cloud(surface.valid & ~view.passing), frustum)
+        readings = self._fuse(view.instances, Sight(surface), surface.cloud(surface.valid & ~view.passing), Cloud(frustum), keenness)
         largest = {
             track: max((found.detection for found in instances), key=lambda found: found.area)
             for track, instances in readings.items()
@@ -66,22 +64,21 @@ class ObjectMap:
             self._scene = None
             return
         covered = np.vstack([scan.cloud.points, self._context.points]) if scan.whole else scan.cloud.points
-        self._fuse(instances, ScanSight(scan), scan.cloud, covered)
+        self._fuse(instances, ScanSight(scan), scan.cloud, Cloud(covered), 1.0)
 
     def _fuse(
-        self, instances: list[Instance], sight: Sight | ScanSight, seen: Cloud, covered: np.ndarray
+        self, instances: list[Instance], sight: Sight | ScanSight, seen: Cloud, covered: Cloud, keenness: float
     ) -> dict[Track, list[Instance]]:
         """`covered` are points whose bounds hold all that was looked at."""
         self._scene, self._views = None, self._views + 1
         self._context.misses += 2 * sight.of(self._context.points).vacant
         self._context.keep(self._context.misses <= self._context.hits)
-        bounds = np.stack([covered.min(axis=0), covered.max(axis=0)])
-        nearby = [track for track in self._tracks if len(track.voxels) and within_reach(track, bounds)]
+        nearby = [track for track in self._tracks if len(track.voxels) and within_reach(track, covered)]
         visible = {track: sight.of(track.voxels.points) for track in nearby}
-        readings = self._assign(instances, visible)
+        readings = self._assign(instances, visible, keenness)
         for track, visibility in visible.items():
             if track not in readings:
-                self._contradict(track, visibility)
+                self._contradict(track, visibility, keenness)
         for track, found in readings.items():
             track.see(found, visible.get(track))
             track.last_view = self._views
@@ -92,7 +89,7 @@ class ObjectMap:
         self._context.add(seen)
         for track in {*nearby, *readings}:
             if len(track.voxels):
-                track.looks = self._keenness * float(np.median(self._context.hits_at(track.solid.points)))
+                track.looks = keenness * float(np.median(self._context.hits_at(track.solid.points)))
         self._tracks = [track for track in self._tracks if not track.misses or track.belief > _FORGOTTEN_AT]
         return readings
 
@@ -119,7 +116,7 @@ class ObjectMap:
             self._scene = Scene((*things, *self.structure.objects(cloud.points)), cloud, self.frame_id, self.robot)
         return self._scene
 
-    def _assign(self, instances: list[Instance], visible: dict[Track, Visibility]) -> dict[Track, list[Instance]]:
+    def _assign(self, instances: list[Instance], visible: dict[Track, Visibility], keenness: float) -> dict[Track, list[Instance]]:
         readings: dict[Track, list[Instance]] = defaultdict(list)
         affinities = {
             instance: {track: affinity(instance, track, visibility) for track, visibility in visible.items()}
@@ -139,7 +136,7 @@ class ObjectMap:
                 # Earlier views that held this surface and found nothing there speak against it too.
                 track.misses = min(
                     _MOST_EARLIER_MISSES,
-                    self._keenness
+                    keenness
                     * _EARLIER_VIEW_WEIGHT
                     * float(np.median(self._context.hits_at(instance.cloud.points))),
                 )
@@ -147,7 +144,7 @@ class ObjectMap:
             readings[track].append(instance)
         return dict(readings)
 
-    def _contradict(self, track: Track, visibility: Visibility) -> None:
+    def _contradict(self, track: Track, visibility: Visibility, keenness: float) -> None:
         solid = track.voxels.hits > track.voxels.misses
         if not solid.any():
             track.miss(1.0)
@@ -158,7 +155,7 @@ class ObjectMap:
             track.miss(_GONE_WEIGHT)
         elif (in_view := visibility.confirmed[solid].mean()) > 0.35:
             track.miss(
-                self._keenness
+                keenness
                 * min(1.0, in_view / 0.6)
                 * min(1.0, visibility.cells / _DETECTABLE_CELLS / 4)
                 * (visibility.cells > _DETECTABLE_CELLS)

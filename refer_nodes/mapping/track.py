@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from refer_nodes.geometry.boxes import Box, Vector3, fit_box, vector3
 from refer_nodes.geometry.cloud import UNKNOWN_COLOR, Cloud
@@ -22,11 +21,16 @@ _MISS_WEIGHT = 0.6  # detectors overlook real objects often
 _SILENCE_WEIGHT = 0.12  # of a view that had it too small, or too hidden, to count as a miss
 _LOADED_VIEWS = 5.0
 _LEAK_SLACK = 0.15  # of the size of the part that views agree on
+_SAMPLE = 300  # points
 _FAINT = 0.02  # share of the votes
 
 
-def share_touching(points: np.ndarray, tree: KDTree) -> np.ndarray:
-    return np.isfinite(tree.query(points, distance_upper_bound=TOUCH)[0])
+def touching(points: np.ndarray, cloud: Cloud) -> np.ndarray:
+    return np.isfinite(cloud.tree.query(points, distance_upper_bound=TOUCH)[0])
+
+
+def share_touching(points: np.ndarray, cloud: Cloud) -> float:
+    return float(touching(points[:: 1 + len(points) // _SAMPLE], cloud).mean())
 
 
 class Track:
@@ -56,7 +60,7 @@ class Track:
         track._summary, track.as_loaded = saved, True
         return track
 
-    @property
+    @cached_property
     def label(self) -> str:
         return self._ranked_labels()[0]
 
@@ -90,15 +94,11 @@ class Track:
         return self.voxels.cloud((margin > 0) & near)
 
     @cached_property
-    def tree(self) -> KDTree:
-        return KDTree(self.solid.points)
-
-    @cached_property
     def box(self) -> Box:
         return fit_box(self.solid.points.astype(float), trim=0.01)
 
     def _changed(self) -> None:
-        for cached in ("solid", "tree", "box"):
+        for cached in ("solid", "box", "label"):
             self.__dict__.pop(cached, None)
         self._summary = None
 
@@ -110,12 +110,12 @@ class Track:
 
     def see(self, instances: list[Instance], visibility: Visibility | None) -> None:
         """`instances` are one frame's readings of this object; `visibility` is of its voxels in that frame."""
-        cloud = Cloud.joined([instance.cloud for instance in instances])
+        cloud = Cloud.joined([instance.cloud for instance in instances]) if instances[1:] else instances[0].cloud
         best = max(instances, key=lambda instance: instance.detection.score)
         if visibility is not None:
             # In plain view yet left out this time: likely something beside the object that once leaked in.
             left_out = visibility.confirmed.copy()
-            left_out[left_out] = ~share_touching(self.voxels.points[left_out], KDTree(cloud.points))
+            left_out[left_out] = ~touching(self.voxels.points[left_out], cloud)
             self.voxels.misses += best.detection.score * left_out + visibility.vacant
             self.voxels.keep(self.voxels.misses < self.voxels.hits + 4)
         self.voxels.add(cloud, best.detection.score)

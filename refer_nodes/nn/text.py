@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from refer_nodes.errors import InputError
+from refer_nodes.nn.frozen import Frozen, Outputs, Recipe
 from refer_nodes.nn.hub import model_folder, pretrained
 
 _CACHE_WORDS = 50_000
@@ -24,25 +25,36 @@ class EncodedWords:
     """Each word through a sentence encoder on its own: like GloVe, but every word has a vector."""
 
     def __init__(self, name: str) -> None:
-        from transformers import AutoTokenizer
+        from tokenizers import Tokenizer
 
-        self._encoder = pretrained("AutoModel", name)
-        self._tokenizer = AutoTokenizer.from_pretrained(model_folder(name))
+        arguments = ["input_ids", "attention_mask"]
+        recipe = Recipe(
+            name,
+            "words",
+            lambda: Outputs(pretrained("AutoModel", name), arguments, ["last_hidden_state"]),
+            lambda: [(torch.ones(2, 3).long(), torch.tensor([[1, 1, 1], [1, 1, 0]]))],
+            free_axes=(0, 1),
+            integers=False,
+        )
+        self._encoder = Frozen(recipe, "cpu", threads=1)
+        self._tokenizer = Tokenizer.from_file(str(model_folder(name) / "tokenizer.json"))
+        self._tokenizer.enable_padding()
+        self._tokenizer.enable_truncation(16)
         self._cache: dict[str, torch.Tensor] = {}
         self.vocabulary: dict[str, int] = self._tokenizer.get_vocab()
 
     def knows(self, word: str) -> bool:
         return word in self.vocabulary
 
-    @torch.no_grad()
     def __call__(self, words: Sequence[str]) -> torch.Tensor:
         if len(self._cache) > _CACHE_WORDS:
             self._cache.clear()
         new = sorted(set(words) - self._cache.keys(), key=lambda word: (len(word), word))
         for start in range(0, len(new), 256):
             batch = new[start : start + 256]
-            tokens = self._tokenizer(batch, padding=True, truncation=True, max_length=16, return_tensors="pt")
-            summed = (self._encoder(**tokens).last_hidden_state * tokens["attention_mask"][..., None]).sum(dim=1)
+            encodings = [(one.ids, one.attention_mask) for one in self._tokenizer.encode_batch(batch)]
+            tokens, mask = torch.tensor(encodings).unbind(dim=1)
+            summed = (self._encoder(tokens, mask)[0] * mask[..., None]).sum(dim=1)
             self._cache.update(zip(batch, torch.nn.functional.normalize(summed, dim=-1), strict=True))
         return torch.stack([self._cache[word] for word in words])
 

@@ -23,7 +23,6 @@ table:
   desk: {size: [.7, 5, 1.7], is: standing}
   coffee table: {size: [.45, 1.8, .62], is: standing}
   end table: {size: [.3, .9, .85], is: standing, also: [side table]}
-  foosball table: {size: [.8, 2, 1.3], is: standing}
   pool table: {size: [1.4, 3.2, 1.1], is: standing}
 cabinet:
   cabinet: {size: [.45, 6, 2.8], is: standing, also: [cupboard, sideboard, kitchen cabinet]}
@@ -76,11 +75,11 @@ bin:
   bucket: {size: [.15, .6, .6]}
   laundry hamper: {size: [.35, .9, 1.1]}
 box:
-  box: {size: [.12, 1.4, 1.4], also: [cardboard box]}
+  box: {size: [.12, 1.4, 1.4]}
   storage bin: {size: [.2, 1.1, .9], also: [plastic crate]}
   tissue box: {size: [.08, .35, .25]}
 dish:
-  basket: {size: [.15, 1, .6], also: [fruit basket, wicker basket]}
+  basket: {size: [.15, 1, .6], also: [wicker basket]}
   bowl: {size: [.06, .6, .3]}
   plate: {size: [.1, .5, .25]}
   tray: {size: [.2, .8, .2]}

@@ -34,6 +34,9 @@ class PerceptionConfig:
         metadata={"help": "Look at a coloured cloud through rendered views; if false, PointGroup reads it"},
     )
     pointgroup_weights: str = field(default="", metadata={"help": "PointGroup weights; empty for the shipped ones"})
+    exact: bool = field(
+        default=False, metadata={"help": "Run the pretrained networks in 32-bit PyTorch, at under half the speed"}
+    )
     max_range: float = field(
         default=6.0, metadata={"help": "Depth beyond this many metres is ignored", "range": (0.5, 100.0)}
     )

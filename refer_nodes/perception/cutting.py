@@ -7,7 +7,7 @@ from refer_nodes.geometry.boxes import Box, fit_box
 from refer_nodes.perception import holes, planes, priors
 from refer_nodes.perception.instances import Detection, Instance, View
 from refer_nodes.perception.segmentation.segmenter import Segmentation
-from refer_nodes.perception.surface import Surface
+from refer_nodes.perception.surface import Surface, grown, shrunk
 
 _MIN_CELLS = 10
 _SURROUNDINGS = 0.2  # how far round a box to look for what continues beyond it, as a share of its size
@@ -71,13 +71,9 @@ def _own_cells(surface: Surface, free: np.ndarray, box: np.ndarray, around: np.n
     reach = 0.12 * np.ptp(surface.points[own], axis=0).max() + 0.03
     extent = fit_box(surface.points[own], trim=0.02)
     for piece in np.argsort(-merit)[1:25]:
-        cells = (pieces == piece) & box
-        if (
-            contained[piece] > 0.85
-            and inside[piece] >= 3
-            and extent.contains(surface.points[cells], reach).mean() > 0.3
-        ):
-            own |= cells
+        if contained[piece] > 0.85 and inside[piece] >= 3:
+            cells = (pieces == piece) & box
+            own |= cells & (extent.contains(surface.points[cells], reach).mean() > 0.3)
     return own
 
 
@@ -146,7 +142,8 @@ def cut_out(
         known = priors.prior(detection.label)
         if detection.mask is not None:
             usable = free & surface.sampled(detection.mask)
-        beneath = nothing if detection in tops else table_tops | _supports(surface, patches, box, around)
+        supported = detection not in tops and detection.mask is None
+        beneath = table_tops | _supports(surface, patches, box, around) if supported else nothing
         for background in (beneath, on_walls) if detection.mask is None else ():
             # A flat thing, such as a screen on a wall or a book on a table, is all there is in its box.
             if known.family in _BULKY or (central * (usable & ~background)).sum() > 0.25 * (central * usable).sum():
@@ -157,7 +154,7 @@ def cut_out(
             trimmed = own & (segmentation.share_within(box) > 0.5)
             own = trimmed if trimmed.sum() > 0.5 * own.sum() else own
         cloud = surface.cloud(own) if _spans(own, box) else None
-        hole = ndimage.binary_opening(box & ~surface.valid)
+        hole = grown(shrunk(box & ~surface.valid))
         if hole.sum() > max(_MIN_CELLS * 4, 3 * own.sum()) and central[hole].sum() > 0.25 * central.sum():
             if "standing" in known.traits and detection not in tops:
                 cloud = holes.standing_in_hole(surface, box, hole, floor_height) or cloud

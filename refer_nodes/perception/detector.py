@@ -67,7 +67,7 @@ class Detector:
             self._run(color), threshold=self._config.min_score, target_sizes=[color.shape[:2]]
         )[0]
         labels = [self._model.config.id2label[label] for label in found["labels"].tolist()]
-        return _boxed(color, labels, found["scores"], found["boxes"])
+        return boxed(color, labels, found["scores"], found["boxes"])
 
     def _open(self, color: np.ndarray) -> list[Detection]:
         found = self._processor.post_process_grounded_object_detection(
@@ -76,7 +76,7 @@ class Detector:
             target_sizes=[color.shape[:2]],
             text_labels=[self._labels],
         )[0]
-        return _boxed(color, found["text_labels"], found["scores"] ** (1 / _OPEN_SCORE_POWER), found["boxes"])
+        return boxed(color, found["text_labels"], found["scores"] ** (1 / _OPEN_SCORE_POWER), found["boxes"])
 
     def _segmented(self, color: np.ndarray) -> list[Detection]:
         found = self._processor.post_process_panoptic_segmentation(
@@ -94,7 +94,7 @@ class Detector:
         return detections
 
 
-def _boxed(color: np.ndarray, labels: list[str], scores: torch.Tensor, boxes: torch.Tensor) -> list[Detection]:
+def boxed(color: np.ndarray, labels: list[str], scores: torch.Tensor, boxes: torch.Tensor) -> list[Detection]:
     height, width = color.shape[:2]
     inside = boxes.cpu().numpy().clip(0, [width, height, width, height]).tolist()
     return [

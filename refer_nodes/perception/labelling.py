@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
 from scipy.special import softmax
 
 from refer_nodes.geometry.boxes import Vector3, fit_box, vector3
@@ -12,7 +12,7 @@ from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.perception import holes, priors
 from refer_nodes.perception.instances import Detection, Instance, View
 from refer_nodes.perception.segmentation.segmenter import Segmentation
-from refer_nodes.perception.surface import Surface
+from refer_nodes.perception.surface import Surface, grown, shrunk
 
 _MIN_CELLS = 30
 _MIN_SCORE = 0.45
@@ -52,7 +52,7 @@ class Labeller:
         if name:
             trust = np.minimum(1.0, np.sqrt([mask.sum() / _NAMEABLE_CELLS for mask in masks]))
             # Every patch knows something of the whole picture. What the rest of it shows is no evidence for a mask.
-            own, context = np.split(name([*masks, *(~ndimage.binary_dilation(mask) for mask in masks)]), 2)
+            own, context = np.split(name([*masks, *(~grown(mask) for mask in masks)]), 2)
             leak = (context - np.quantile(context, 0.9, axis=1, keepdims=True)).clip(min=0)
             logits = _SEGMENTER_WEIGHT * logits + trust[:, None] * (own - _CONTEXT_WEIGHT * leak)
 
@@ -69,8 +69,12 @@ class Labeller:
         known = np.pad(segmentation.over(mask), (0, len(self.classes) - len(self.trained_on)))
         untrained = np.pad(~self.trained_on, (0, len(self.classes) - len(self.trained_on)), constant_values=True)
         # A class that it was not taught takes after its family.
-        family = np.unique([one.family for one in self.classes], return_inverse=True)[1]
-        return np.log(np.where(untrained, 0.3 * np.bincount(family, known)[family] + _UNTRAINED, known + _RARE))
+        of_family = np.bincount(self._families, known)[self._families]
+        return np.log(np.where(untrained, 0.3 * of_family + _UNTRAINED, known + _RARE))
+
+    @cached_property
+    def _families(self) -> np.ndarray:
+        return np.unique([one.family for one in self.classes], return_inverse=True)[1]
 
     def _shares(self, logits: np.ndarray, cloud: Cloud, floor: float | None) -> dict[str, float]:
         """The likely labels, best first, of those that the size and the height allow."""
@@ -126,20 +130,22 @@ def _color_of(found: Instance, surface: Surface, segmentation: Segmentation) -> 
     kin = [name for name in priors.classes() if priors.akin(name, found.detection.label)]
     named = box & (segmentation.belief_in(*kin) > 0.5) & (segmentation.share_within(box) > 0.5)
     cells = named if named.sum() > 0.3 * cells.sum() else cells
-    inner = ndimage.binary_erosion(cells)
+    inner = shrunk(cells)
     return vector3(np.median(surface.colors[inner if inner.sum() > 0.2 * cells.sum() else cells], axis=0))
 
 
 def _main_piece(surface: Surface, mask: np.ndarray) -> np.ndarray:
     """The mask's cells with depth, less the slivers of background that its edge takes in."""
     pieces = surface.components(mask & surface.valid, 0.03 + 0.025 * surface.depth, surface.depth)
-    inner = np.bincount(pieces[ndimage.binary_erosion(mask)] + 1, minlength=pieces.max() + 2)
+    inner = np.bincount(pieces[shrunk(mask)] + 1, minlength=pieces.max() + 2)
     inner[0] = 0
     if not inner.any():
         return np.zeros_like(mask)
-    own = pieces + 1 == inner.argmax()
+    own, sizeable = pieces + 1 == inner.argmax(), np.flatnonzero(inner > 0.1 * inner.max())
+    if len(sizeable) == 1:
+        return own
     extent = fit_box(surface.points[own], trim=0.02)
-    for piece in np.flatnonzero(inner > 0.1 * inner.max()):
+    for piece in sizeable:
         cells = pieces + 1 == piece
         own |= cells & (extent.contains(surface.points[cells], 0.1 + 0.3 * max(extent.size)).mean() > 0.2)
     return own

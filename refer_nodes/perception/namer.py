@@ -1,17 +1,23 @@
 """Naming masks with a frozen SigLIP: one pass over the picture, then its pooling head attends to each mask alone."""
 
+import json
+from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 import torch
 from safetensors import safe_open
+from torch import nn
 from torch.nn.functional import normalize
 
 from refer_nodes.errors import InputError
 from refer_nodes.nn.devices import resolve_device
+from refer_nodes.nn.frozen import Frozen, Outputs, Recipe
 from refer_nodes.nn.hub import model_folder, pretrained
+from refer_nodes.nn.images import sample_photos
 from refer_nodes.nn.weights import SHIPPED
 from refer_nodes.perception.priors import Prior
 
@@ -39,15 +45,57 @@ def _stored_vectors(model: str, path: Path) -> dict[str, torch.Tensor]:
         return {name: file.get_tensor(name).float() for name in names}
 
 
+def _pixels(color: np.ndarray, side: int) -> torch.Tensor:
+    return torch.from_numpy(cv2.resize(color, (side, side), interpolation=cv2.INTER_AREA)).permute(2, 0, 1)[None] / 127.5 - 1
+
+
+def _tower(model: str) -> nn.Module:
+    tower = pretrained("SiglipVisionModel", model)
+    tower = getattr(tower, "vision_model", tower)
+    tower.use_head = False
+    return Outputs(tower, ["pixel_values"], ["last_hidden_state"])
+
+
+class _PoolingHead(nn.Module):
+    """SigLIP's own, read from its file, with a mask for each probe."""
+
+    def __init__(self, folder: Path, vision: dict[str, Any]) -> None:
+        super().__init__()
+        state = {}
+        for path in folder.glob("model*.safetensors"):
+            with safe_open(path, "pt") as file:
+                names = [name for name in file.keys() if name.startswith("vision_model.head.")]  # noqa: SIM118
+                state |= {name.removeprefix("vision_model.head."): file.get_tensor(name).float() for name in names}
+        hidden, width = state["mlp.fc1.weight"].shape
+        self.probe = nn.Parameter(torch.empty(1, 1, width))
+        self.attention = nn.MultiheadAttention(width, vision.get("num_attention_heads", 12), batch_first=True)
+        self.layernorm = nn.LayerNorm(width, vision.get("layer_norm_eps", 1e-6))
+        layers = OrderedDict(fc1=nn.Linear(width, hidden), gelu=nn.GELU("tanh"), fc2=nn.Linear(hidden, width))
+        self.mlp = nn.Sequential(layers)
+        self.load_state_dict(state)
+
+    def forward(self, tokens: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+        """(masks, D) from (patches, D) tokens and (masks, patches) log weights."""
+        probes = self.probe.expand(1, len(bias), -1)
+        pooled = self.attention(probes, tokens[None], tokens[None], attn_mask=bias, need_weights=False)[0][0]
+        return pooled + self.mlp(self.layernorm(pooled))
+
+
 class Namer:
-    def __init__(self, model: str, classes: Sequence[Prior], device: str = "auto") -> None:
-        self._device = resolve_device(device)
-        tower = pretrained("SiglipVisionModel", model).to(self._device)
-        self._tower = getattr(tower, "vision_model", tower)
-        if getattr(self._tower, "head", None) is None:
-            raise InputError(f"{model} is no SigLIP model")
-        self._side = tower.config.image_size
-        self._patches = self._side // tower.config.patch_size
+    def __init__(self, model: str, classes: Sequence[Prior], device: str = "auto", exact: bool = False) -> None:
+        self._device, folder = resolve_device(device), model_folder(model)
+        try:
+            vision = json.loads((folder / "config.json").read_text())["vision_config"]
+            self._head = _PoolingHead(folder, vision).to(self._device).eval()
+        except (OSError, ValueError, KeyError, RuntimeError) as error:
+            raise InputError(f"{model} is no SigLIP model") from error
+        # A configuration leaves out what is as in the base model.
+        side = self._side = vision.get("image_size", 224)
+        self._patches = side // vision.get("patch_size", 16)
+        recipe = Recipe(
+            model, "namer", lambda: _tower(model), lambda: [(_pixels(one, side),) for one in sample_photos(side, side)]
+        )
+        self._tower = Frozen(recipe, device, exact)
         names = [(index, name) for index, known in enumerate(classes) for name in (known.name, *known.also)]
         vectors = _stored_vectors(model, SHIPPED_NAMES)
         if new := [name for _, name in names if name not in vectors]:
@@ -55,11 +103,9 @@ class Namer:
         self._vectors = torch.stack([vectors[name] for _, name in names]).to(self._device)
         self._firsts = np.unique([index for index, _ in names], return_index=True)[1]
 
-    @torch.inference_mode()
     def look(self, color: np.ndarray) -> torch.Tensor:
         """The picture's (patches, D) tokens."""
-        image = torch.from_numpy(cv2.resize(color, (self._side,) * 2, interpolation=cv2.INTER_AREA)).to(self._device)
-        return self._tower(pixel_values=image.permute(2, 0, 1)[None] / 127.5 - 1).last_hidden_state[0]
+        return self._tower(_pixels(color, self._side))[0][0]
 
     @torch.inference_mode()
     def name(self, tokens: torch.Tensor, masks: Sequence[np.ndarray]) -> np.ndarray:
@@ -69,8 +115,5 @@ class Namer:
         covered = torch.from_numpy(shares).flatten(1).to(self._device)
         # A patch counts by the square of how much of it the mask covers.
         bias = torch.where(covered > 0.2 * covered.amax(dim=1, keepdim=True), 2 * covered.log(), -1e4)
-        head = self._tower.head
-        probes = head.probe.expand(1, len(masks), -1)
-        pooled = head.attention(probes, tokens[None], tokens[None], attn_mask=bias, need_weights=False)[0][0]
-        regions = normalize(pooled + head.mlp(head.layernorm(pooled)), dim=-1)
+        regions = normalize(self._head(tokens.to(self._device), bias), dim=-1)
         return np.maximum.reduceat((_SHARPNESS * regions @ self._vectors.T).cpu().numpy(), self._firsts, axis=1)

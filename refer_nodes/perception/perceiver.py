@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Frame
@@ -17,7 +19,8 @@ from refer_nodes.perception import planes, priors
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.cutting import cut_out
 from refer_nodes.perception.detector import Detector
-from refer_nodes.perception.instances import Detect, View
+from refer_nodes.perception.detr import Detr
+from refer_nodes.perception.instances import Detect, Detection, View
 from refer_nodes.perception.labelling import Labeller
 from refer_nodes.perception.lighting import light_gains, relit
 from refer_nodes.perception.namer import Namer
@@ -28,6 +31,15 @@ from refer_nodes.perception.surface import Surface, surface_of
 from refer_nodes.perception.taught import TaughtClasses
 
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Looks:
+    """What the pretrained networks make of one picture. They run in the background, and need nothing of the map."""
+
+    detections: Future[list[Detection]]
+    patches: Future[tuple[torch.Tensor, torch.Tensor]]
+    tokens: Future[torch.Tensor] | None
 
 
 class Perceiver:
@@ -41,14 +53,17 @@ class Perceiver:
     def _load_models(self, config: PerceptionConfig, device: str) -> None:
         extra = (priors.prior(" ".join(label.lower().split())) for label in config.extra_labels.split(","))
         classes = list(dict.fromkeys([*priors.classes().values(), *(known for known in extra if known.name)]))
-        self._detector = Detector(config, [known.name for known in classes if known.family != "structure"], device)
+        labels = [known.name for known in classes if known.family != "structure"]
+        is_default = config.detector == PerceptionConfig.detector
+        self._detector = Detr(config, device) if is_default else Detector(config, labels, device)
+        self._workers = ThreadPoolExecutor(1 if config.exact else 2)  # PyTorch takes every core for one network
         self._segmenter = Segmenter(config.segmenter_weights, device)
         self._labeller = Labeller(classes, self._segmenter.trained_on)
-        self._encoder = PatchEncoder(device)
+        self._encoder = PatchEncoder(device, config.exact)
         self._taught = TaughtClasses(self._encoder, config.classes_folder)
         self._namer = None
         try:
-            self._namer = Namer(config.namer, classes, device) if config.namer else None
+            self._namer = Namer(config.namer, classes, device, config.exact) if config.namer else None
         except InputError as error:
             if config.namer != PerceptionConfig.namer:
                 raise
@@ -64,8 +79,19 @@ class Perceiver:
     def segment_cloud(self) -> CloudSegmenter:
         return CloudSegmenter(self._config.pointgroup_weights, self._device)
 
-    def __call__(self, frame: Frame, floor: float | None, walls: list[Box]) -> View:
+    def look(self, frame: Frame) -> Looks | None:
+        if self._only or not frame.has_color:
+            return None
+        start = self._workers.submit
+        return Looks(
+            start(self._detector, frame.color),
+            start(self._encoder, frame.color, PATCHES),
+            start(self._namer.look, frame.color) if self._namer else None,
+        )
+
+    def __call__(self, frame: Frame, floor: float | None, walls: list[Box], looks: Looks | None = None) -> View:
         """The frame must have a pose. `floor` and `walls` are what the map knows already."""
+        looks = looks or self.look(frame)
         assert frame.map_from_camera is not None
         surface = surface_of(frame, frame.map_from_camera, self._config.max_range)
         if not frame.has_color:
@@ -73,13 +99,14 @@ class Perceiver:
         if self._only:
             sure = [found for found in self._only(frame) if found.score >= self._config.min_score]
             return cut_out(surface, sure, self._ignored, floor, walls)
-        patches = self._encoder(frame.color, PATCHES)[1]
+        assert looks
+        patches = looks.patches.result()[1]
         segmentation = self._segmenter(surface, patches, planes.sure_floor(surface) if floor is None else floor)
         gains = light_gains(surface.colors, segmentation.belief_in("wall", "ceiling") > 0.7)
         surface = replace(surface, colors=relit(surface.colors, gains))
-        detections = self._taught.revise(frame.color, patches, segmentation.masks, self._detector(frame.color))
+        detections = self._taught.revise(frame.color, patches, segmentation.masks, looks.detections.result())
         view = cut_out(surface, detections, self._ignored, floor, walls, segmentation)
-        name = partial(self._namer.name, self._namer.look(frame.color)) if self._namer else None
+        name = partial(self._namer.name, looks.tokens.result()) if self._namer and looks.tokens else None
         instances = self._labeller(view, segmentation, name, view.floor if floor is None else floor)
         return replace(view, instances=[found for found in instances if found.detection.label not in self._ignored])
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 from scipy import ndimage, sparse
 
@@ -15,6 +16,7 @@ from refer_nodes.geometry.transforms import apply
 _GRID_SIDE = 180  # cells along the image's longer side
 _MIN_RANGE = 0.15
 _NORMAL_REACH = 3  # cells
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,19 +72,33 @@ class Surface:
 
     def components(self, mask: np.ndarray, step: np.ndarray, values: np.ndarray) -> np.ndarray:
         """(h, w) labels of the pieces of `mask`, -1 outside. Near cells join if their values are within `step`."""
-        index = np.full(mask.shape, -1)
+        labels = np.full(mask.shape, -1)
+        left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+        if not width:
+            return labels
+        window = np.s_[top : top + height, left : left + width]
+        index, mask, step, values = labels[window], mask[window], step[window], values[window]
         index[mask] = np.arange(mask.sum())
         firsts, seconds = [], []
         # Two cells' reach steps over thin holes in the depth.
         for down, across in ((0, 1), (1, 0), (0, 2), (2, 0)):
-            here, there = np.s_[: mask.shape[0] - down, : mask.shape[1] - across], np.s_[down:, across:]
+            here, there = np.s_[: -down or None, : -across or None], np.s_[down:, across:]
             joined = mask[here] & mask[there] & (np.abs(values[here] - values[there]) < step[here])
             firsts.append(index[here][joined])
             seconds.append(index[there][joined])
         edges = np.concatenate(firsts), np.concatenate(seconds)
         graph = sparse.coo_array((np.ones(len(edges[0]), bool), edges), shape=(mask.sum(),) * 2)
         index[mask] = sparse.csgraph.connected_components(graph, directed=False)[1]
-        return index
+        return labels
+
+
+def grown(mask: np.ndarray) -> np.ndarray:
+    """By one cell. OpenCV's morphology is ten times as fast as SciPy's."""
+    return cv2.dilate(mask.astype(np.uint8), _CROSS).view(bool)
+
+
+def shrunk(mask: np.ndarray) -> np.ndarray:
+    return cv2.erode(mask.astype(np.uint8), _CROSS, borderValue=0).view(bool)
 
 
 def _middles(image: np.ndarray, stride: int) -> np.ndarray:

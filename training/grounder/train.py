@@ -47,7 +47,7 @@ def train_grounder(
     torch.manual_seed(schedule.seed)
     network = InstanceRefer(config)
     if start_from:
-        network.load_state_dict(load_weights(start_from, "grounder")[1])
+        network.load_state_dict(load_weights(start_from, "grounder")[1], strict=False)
     if network.ap and config.open_vocabulary:
         network.ap.encoder.load_state_dict(bank.encoder)
         network.ap.encoder.requires_grad_(False)

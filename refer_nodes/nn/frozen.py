@@ -1,0 +1,99 @@
+"""Running a pretrained network at its fastest: through ONNX Runtime on the CPU, in half precision on a GPU."""
+
+import hashlib
+import logging
+import os
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import torch
+from platformdirs import user_cache_path
+from torch import nn
+
+from refer_nodes.errors import InputError
+from refer_nodes.files import write_atomically
+from refer_nodes.nn.devices import resolve_device
+from refer_nodes.nn.hub import model_folder
+
+_RECIPE = 1  # raise it when an export would come out differently, so that cached ones are passed over
+_exporting = threading.Lock()  # the tracer keeps global state
+_log = logging.getLogger(__name__)
+
+# ONNX Runtime otherwise reports to its makers. It reads this when it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    model: str  # by its Hugging Face name or folder
+    part: str  # what `build` makes of it
+    build: Callable[[], nn.Module]  # from tensors to a tuple of tensors
+    examples: Callable[[], Sequence[tuple[torch.Tensor, ...]]]
+    free_axes: tuple[int, ...] = ()  # of the inputs
+    integers: bool = True  # whether 8 bits will do
+
+
+class Outputs(nn.Module):
+    """A `transformers` model with tensors for arguments and results."""
+
+    def __init__(self, model: nn.Module, arguments: Sequence[str], results: Sequence[str]) -> None:
+        super().__init__()
+        self.model, self._arguments, self._results = model, arguments, results
+        self.eval()
+
+    def forward(self, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        outputs = self.model(**dict(zip(self._arguments, inputs, strict=True)))
+        return tuple(outputs[name] for name in self._results)
+
+
+def _session(recipe: Recipe, threads: int) -> Any:
+    """The export is cached, so that later starts need neither it nor `transformers`."""
+    import onnxruntime
+
+    files = sorted(model_folder(recipe.model).glob("model*.safetensors"))
+    identity = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime) for file in files]
+    digest = hashlib.sha256(repr([identity, _RECIPE, version("onnxruntime")]).encode()).hexdigest()[:16]
+    path = user_cache_path("refer_nodes") / f"{recipe.part}-{digest}.onnx"
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = threads, 3
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other networks want the core
+    model: Any = path
+    if not path.exists():
+        from refer_nodes.nn.export import exported
+
+        with _exporting:
+            _log.warning("Preparing %s for this CPU. That is done once, and takes some seconds.", recipe.model)
+            model = exported(recipe.build(), recipe.examples(), recipe.free_axes, recipe.integers)
+        try:
+            write_atomically(path, model)
+            model = path
+        except InputError as error:
+            _log.warning("It will be prepared again at the next start: %s", error)
+    try:
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # its errors share no other base
+        raise InputError(f"cannot load {path}; delete it, and it will be made again: {error}") from error
+
+
+class Frozen:
+    """Takes and returns tensors on the CPU. Several threads may call it at once."""
+
+    def __init__(self, recipe: Recipe, device: str, exact: bool = False, threads: int | None = None) -> None:
+        """`exact` keeps to eager 32-bit PyTorch. Two networks mostly run at once, so each has half the threads."""
+        self._device, self._exact = resolve_device(device), exact
+        if exact or self._device.type == "cuda":
+            self._module, self._session = recipe.build().to(self._device), None
+            self._halved = recipe.integers and not exact
+        else:
+            self._session = _session(recipe, threads or max(1, torch.get_num_threads() // 2))
+            self._names = [one.name for one in self._session.get_inputs()]
+
+    def __call__(self, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        if self._session:
+            feed = {name: part.contiguous().numpy() for name, part in zip(self._names, inputs, strict=True)}
+            return tuple(map(torch.from_numpy, self._session.run(None, feed)))
+        with torch.no_grad(), torch.autocast("cuda", enabled=self._halved):
+            return tuple(part.cpu().float() for part in self._module(*(part.to(self._device) for part in inputs)))
