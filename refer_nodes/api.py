@@ -99,7 +99,7 @@ class Refer:
             if on_keyframe:
                 on_keyframe(keyframe)
 
-        self.mapper.add_all(filter(gate.admits, bar), mapped)
+        self.mapper.add_new(filter(gate.admits, bar), mapped)
         return self.mapper.scene()
 
     def ground(self, source: Scene | Input, text: str) -> Answer:

@@ -11,7 +11,7 @@ from refer_nodes.mapping.visibility import Visibility
 from refer_nodes.perception import priors
 from refer_nodes.perception.instances import Instance
 
-_NEVER_STACKED = ("plant", "table", "couch", "bed", "door", "toilet", "fridge")
+_NEVER_STACKED = ("plant", "table", "couch", "bed", "door", "toilet", "fridge", "lamp")
 _REACH = (2 * TOUCH, 2 * TOUCH, 0.3)  # a stem or legs may be unseen between two parts of one thing
 
 
@@ -73,7 +73,7 @@ def same_object(first: Track, second: Track) -> bool:
         stacked
         and larger.box.contains(smaller.solid.points * [1, 1, 0] + [0, 0, larger.box.center[2]], 0.08).mean() > 0.55
     ):
-        return _fits_together(first.label, first.solid.points, second.solid.points)
+        return any(_fits_together(one.label, first.solid.points, second.solid.points) for one in (first, second))
     if first.apart_from[second.id] >= (0.7 if max(shares) > 0.75 else 0.4) * min(first.hits, second.hits):
         return False
     if max(shares) > 0.75:

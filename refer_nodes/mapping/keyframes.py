@@ -1,12 +1,13 @@
-"""Choosing which frames are worth the detector's time."""
+"""Passing over frames by their stamp and pose alone, before they are decoded."""
 
 import math
 
 from refer_nodes.frame import Capture
 from refer_nodes.geometry.transforms import separation
 
-_MIN_INTERVAL = 0.9  # seconds
-_IDLE_INTERVAL = 3.0  # a still camera keeps looking, to notice changes
+_MIN_INTERVAL = 0.3  # seconds
+_UNPOSED_INTERVAL = 0.9
+IDLE_INTERVAL = 3.0  # a still camera keeps looking, to notice changes
 _NEW_DISTANCE = 0.25
 _NEW_ANGLE = math.radians(10)
 _MOST_CAMERAS = 64
@@ -29,12 +30,12 @@ class KeyframeGate:
     @staticmethod
     def _is_new(capture: Capture, last: Capture) -> bool:
         elapsed = capture.stamp - last.stamp
-        if not 0 <= elapsed < _IDLE_INTERVAL:
+        if not 0 <= elapsed < IDLE_INTERVAL:
             return True
         # Frames with no stamps at all are judged by their poses alone.
         if elapsed < _MIN_INTERVAL and capture.stamp:
             return False
         if capture.map_from_sensor is None or last.map_from_sensor is None:
-            return True
+            return elapsed > _UNPOSED_INTERVAL or not capture.stamp
         distance, angle = separation(capture.map_from_sensor, last.map_from_sensor)
         return distance > _NEW_DISTANCE or angle > _NEW_ANGLE

@@ -10,6 +10,7 @@ import numpy as np
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture, Frame, Keyframe, Scan
 from refer_nodes.geometry.transforms import heading_of, separation
+from refer_nodes.mapping.novelty import Novelty
 from refer_nodes.mapping.object_map import ObjectMap
 from refer_nodes.perception.cloud_views import CloudViews
 from refer_nodes.perception.config import PerceptionConfig
@@ -25,9 +26,10 @@ _RENDERED_KEENNESS = 0.3  # views of a cloud are blurred, and full of gaps
 
 _log = logging.getLogger(__name__)
 _Item = TypeVar("_Item")
+OnKeyframe = Callable[[Keyframe], None]
 
 
-class Prepared(NamedTuple):
+class _Prepared(NamedTuple):
     capture: Capture
     seen: Frame | Scan
     looks: Looks | None
@@ -65,6 +67,7 @@ class Mapper:
     def reset(self, saved: Scene | None = None) -> None:
         """Starts again, from a saved scene if one is given."""
         self._map = ObjectMap(saved, self._map_frame)
+        self._novelty = Novelty()
         self._map_from_odom: np.ndarray | None = None
         self._unposed: tuple[ObjectMap, Frame | None] | None = None  # apart, so that losing TF loses no map
 
@@ -75,32 +78,41 @@ class Mapper:
         """The map in the map frame, even while frames have no pose."""
         return self._map.scene()
 
-    def prepare(self, capture: Capture) -> Prepared:
+    def _prepare(self, capture: Capture, if_new: bool) -> _Prepared | None:
         """Decodes a capture, and sets the networks to work on it."""
         seen = capture.decode()
         if isinstance(seen, Scan):
-            return Prepared(capture, seen, None)
+            return _Prepared(capture, seen, None)
         if min(seen.depth.shape) < 16 or max(seen.depth.shape) > 8 * min(seen.depth.shape):
             raise InputError(
                 f"an image of {seen.camera.width}×{seen.camera.height} is too small, or too narrow, to see in"
             )
+        if if_new and not self._novelty.admits(seen, capture.frame_id):
+            return None
         frame = seen.upright()
-        return Prepared(capture, frame, self.perceiver.look(frame))
+        return _Prepared(capture, frame, self.perceiver.look(frame))
 
-    def add(self, capture: Capture | Prepared, on_keyframe: Callable[[Keyframe], None] = lambda _: None) -> None:
-        """A frame is one keyframe. A scan is as many as the views rendered of it, which may be none."""
-        capture, seen, looks = self.prepare(capture) if isinstance(capture, Capture) else capture
+    def add(self, capture: Capture, on_keyframe: OnKeyframe = lambda _: None, if_new: bool = False) -> bool:
+        """A frame is one keyframe. A scan is as many as the views rendered of it, which may be none.
+
+        With `if_new`, a frame that shows too little that is new is passed over, and the result is false.
+        """
+        if prepared := self._prepare(capture, if_new):
+            self._fuse(*prepared, on_keyframe)
+        return bool(prepared)
+
+    def add_new(self, captures: Iterable[Capture], on_keyframe: OnKeyframe = lambda _: None) -> None:
+        """As `add` with `if_new` for each, but the networks work on the next frame while one is fused."""
+        for prepared in _ahead(filter(None, (self._prepare(capture, if_new=True) for capture in captures))):
+            self._fuse(*prepared, on_keyframe)
+
+    def _fuse(self, capture: Capture, seen: Frame | Scan, looks: Looks | None, on_keyframe: OnKeyframe) -> None:
         self._follow_localiser(capture)
         if isinstance(seen, Scan):
             self._add_scan(seen, capture, on_keyframe)
         else:
             target, frame = self._level(seen) if seen.map_from_camera is None else (self._posed(), seen)
             on_keyframe(Keyframe(frame, target.add(self._view(target, frame, looks))))
-
-    def add_all(self, captures: Iterable[Capture], on_keyframe: Callable[[Keyframe], None] = lambda _: None) -> None:
-        """The same as `add` for each, but the networks work on later frames while earlier ones are fused."""
-        for prepared in _ahead(map(self.prepare, captures)):
-            self.add(prepared, on_keyframe)
 
     def _follow_localiser(self, capture: Capture) -> None:
         """When `map` to `odom` jumps, what was mapped before must jump with it, or it would be mapped again."""
@@ -128,7 +140,7 @@ class Mapper:
         view = replace(view, instances=[replace(found, color=None) for found in view.instances])
         return Keyframe(frame, target.add(view, _RENDERED_KEENNESS))
 
-    def _add_scan(self, scan: Scan, capture: Capture, on_keyframe: Callable[[Keyframe], None]) -> None:
+    def _add_scan(self, scan: Scan, capture: Capture, on_keyframe: OnKeyframe) -> None:
         if (pose := capture.map_from_sensor) is None:
             if self._unposed is None:
                 _log.warning("The cloud has no pose in %r: mapping it alone, with its z as up.", self._map_frame)

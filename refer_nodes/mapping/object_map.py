@@ -19,6 +19,7 @@ from refer_nodes.scene import ObjectId, Pose2D, Scene
 CONTEXT_VOXEL = 0.05
 SHOWN_AT = 0.55  # belief
 _LONE_VIEW_SCORE = 0.75  # what one detection needs, with no other view to bear it out
+_SIZES, _SIZE_DOUBT = (100, 600, 2000), (0.1, 0.0, -0.15)  # in cells: small things are misnamed most
 _LONE_VIEW_DOUBT = 0.12  # and how much more for each other view that measured its place
 _FORGOTTEN_AT = 0.15
 _DETECTABLE_CELLS = 60
@@ -80,7 +81,7 @@ class ObjectMap:
             if track not in readings:
                 self._contradict(track, visibility, keenness)
         for track, found in readings.items():
-            track.see(found, visible.get(track))
+            track.see(found, visible.get(track), sight.viewer)
             track.last_view = self._views
         for track in readings:
             kin = (other for other in readings if other is not track and priors.akin(other.label, track.label))
@@ -177,7 +178,8 @@ class ObjectMap:
         if track.as_loaded:
             return True
         alone = _LONE_VIEW_SCORE + _LONE_VIEW_DOUBT * max(0.0, track.looks - 1)
-        if track.belief < (SHOWN_AT if track.hits > 1.5 else alone):
+        doubt = float(np.interp(track.most_cells, _SIZES, _SIZE_DOUBT)) if track.most_cells else 0.0
+        if track.belief < (SHOWN_AT + doubt / 2 if track.hits > 1.5 else alone + doubt):
             return False
         floor = self.structure.floor
         return priors.could_be_whole(track.summary(floor).label, track.box, floor)

@@ -8,6 +8,7 @@ import numpy as np
 
 from refer_nodes.geometry.boxes import Box, Vector3, fit_box, vector3
 from refer_nodes.geometry.cloud import UNKNOWN_COLOR, Cloud
+from refer_nodes.geometry.room import unit
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.visibility import Visibility
 from refer_nodes.perception import priors
@@ -44,6 +45,8 @@ class Track:
         self.looks = 0.0  # views that measured its place at all
         self._colors: deque[tuple[Vector3, int]] = deque(maxlen=2 * int(_MEMORY))
         self.last_view = 0
+        self.most_cells = 0  # of any one view
+        self._toward_viewers = np.zeros(3)
         self._summary: SceneObject | None = None
 
     @staticmethod
@@ -95,7 +98,8 @@ class Track:
 
     @cached_property
     def box(self) -> Box:
-        return fit_box(self.solid.points.astype(float), trim=0.01)
+        points = self.solid.points.astype(float)
+        return priors.flattened(self.label, fit_box(points, trim=0.01), points)
 
     def _changed(self) -> None:
         for cached in ("solid", "box", "label"):
@@ -108,7 +112,7 @@ class Track:
         self.hits, self.misses = self.hits * fading, self.misses * fading
         self.votes = {label: vote * fading for label, vote in self.votes.items()}
 
-    def see(self, instances: list[Instance], visibility: Visibility | None) -> None:
+    def see(self, instances: list[Instance], visibility: Visibility | None, viewer: np.ndarray | None) -> None:
         """`instances` are one frame's readings of this object; `visibility` is of its voxels in that frame."""
         cloud = Cloud.joined([instance.cloud for instance in instances]) if instances[1:] else instances[0].cloud
         best = max(instances, key=lambda instance: instance.detection.score)
@@ -119,6 +123,9 @@ class Track:
             self.voxels.misses += best.detection.score * left_out + visibility.vacant
             self.voxels.keep(self.voxels.misses < self.voxels.hits + 4)
         self.voxels.add(cloud, best.detection.score)
+        self.most_cells = max(self.most_cells, int(best.cells.sum()))
+        if viewer is not None:
+            self._toward_viewers += unit(viewer - cloud.points.mean(axis=0))
         if best.color:
             self._colors.append((best.color, 1 + round(best.cells.sum() ** 0.5 / 8)))
         for label, vote in best.evidence.items():
@@ -142,6 +149,8 @@ class Track:
         self.apart_from += other.apart_from
         self._colors += other._colors
         self.last_view = max(self.last_view, other.last_view)
+        self.most_cells = max(self.most_cells, other.most_cells)
+        self._toward_viewers += other._toward_viewers
         self.misses = min(self.misses, other.misses)
         self._count(other.hits, 0.0)
         self._changed()
@@ -173,5 +182,5 @@ class Track:
             label=label,
             score=self.belief,
             label_evidence=possible,
-            box=priors.completed(label, self._summary.box, floor),
+            box=priors.completed(label, priors.deepened(label, self._summary.box, self._toward_viewers), floor),
         )

@@ -23,6 +23,7 @@ class Visibility:
 class Sight:
     def __init__(self, surface: Surface) -> None:
         self._surface = surface
+        self.viewer = surface.map_from_camera[:3, 3]
         self._camera_from_map = np.linalg.inv(surface.map_from_camera)
         # The nearest depth round each cell: an edge or a thin leg that is a cell off must not count as gone.
         self._nearest = ndimage.minimum_filter(surface.depth, 3)
@@ -42,6 +43,8 @@ class Sight:
 
 class ScanSight:
     """A scan has no rays: only a whole map shows that a place is empty."""
+
+    viewer = None
 
     def __init__(self, scan: Scan) -> None:
         self._tree, self._whole = KDTree(scan.cloud.points), scan.whole

@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from refer_nodes.geometry.boxes import Box
+from refer_nodes.geometry.boxes import Box, fit_box, vector3
 
 # A part, and the whole that is reported beside it.
 PARTS = frozenset({("vase", "plant"), ("bowl", "plant"), ("cup", "plant"), ("pot", "plant"), ("trash can", "plant")})
-_LONGEST_LEGS = 1.0
+_LONGEST_LEGS, _LONGEST_POLE = 1.0, 1.6
 _LOWEST_RAISED = 0.25
 _THINNEST_TOP, _NARROWEST_DOOR = 0.18, 0.45
 _LEAST_HEIGHTS = {"chair": 0.45, "couch": 0.3, "toilet": 0.3, "fridge": 0.45, "screen": 0.15, "door": 1.2}
+_LEAST_DEPTHS = {"cabinet": 0.33, "shelf": 0.22, "oven": 0.33, "fridge": 0.5, "washer": 0.5}
 _LEAST_WIDTHS = {"chair": 0.42, "toilet": 0.35}
 
 
@@ -63,11 +64,37 @@ def akin(first: str, second: str) -> bool:
     return prior(first).family == prior(second).family
 
 
+def _legs(known: Prior) -> float:
+    """How far above the floor what is seen of a standing thing may begin. Of a table, the top alone may be seen."""
+    return {"table": _LONGEST_LEGS, "lamp": _LONGEST_POLE}.get(known.family, min(_LONGEST_LEGS, 0.55 * known.size[2]))
+
+
+def deepened(label: str, box: Box, toward_viewer: np.ndarray) -> Box:
+    """Of a cupboard or an oven only the front is seen. The rest lies behind it."""
+    thin = int(box.size[1] < box.size[0])
+    lacking = _LEAST_DEPTHS.get(prior(label).family, 0.0) - box.size[thin]
+    front = box.to_local(box.center + toward_viewer)[thin]
+    if lacking <= 0 or not front:
+        return box
+    growth = np.eye(3)[thin] * lacking
+    return Box(vector3(box.to_map(-np.sign(front) * growth / 2)), vector3(box.size + growth), box.yaw)
+
+
+def flattened(label: str, box: Box, points: np.ndarray) -> Box:
+    """A picture's mask takes in a little of what is before it. The picture is the plane that most points lie in."""
+    if "flat" not in prior(label).traits or len(points) < 20:
+        return box
+    local = box.to_local(points)
+    low, middle, high = np.quantile(local[:, :2], [0.25, 0.5, 0.75], axis=0)
+    thin = int(np.argmin(high - low))
+    return fit_box(points[np.abs(local[:, thin] - middle[thin]) <= 0.015 + 1.5 * (high - low)[thin]], trim=0.01)
+
+
 def completed(label: str, box: Box, floor: float | None) -> Box:
     """The box of the points seen, grown to what such an object must fill: legs are too thin for a depth camera."""
     known, bottom = prior(label), box.bottom
     width = _LEAST_WIDTHS.get(known.family, 0.0)
-    if floor is not None and "standing" in known.traits and 0 < bottom - floor < _LONGEST_LEGS:
+    if floor is not None and "standing" in known.traits and 0 < bottom - floor < max(_legs(known), _LONGEST_LEGS):
         bottom = floor
     size = (max(box.size[0], width), max(box.size[1], width), box.top - bottom)
     return Box((*box.center[:2], (box.top + bottom) / 2), size, box.yaw)
@@ -90,15 +117,12 @@ def could_be_part(label: str, box: Box, floor: float | None) -> bool:
 
 def could_be_whole(label: str, box: Box, floor: float | None) -> bool:
     known, whole = prior(label), completed(label, box, floor)
-    if floor is not None and "standing" in known.traits:
-        # Of a table, the top alone may be seen.
-        longest_legs = _LONGEST_LEGS if known.family == "table" else min(_LONGEST_LEGS, 0.55 * known.size[2])
-        if box.bottom - floor > longest_legs:
-            return False
+    if floor is not None and "standing" in known.traits and box.bottom - floor > _legs(known):
+        return False
     if floor is not None and "raised" in known.traits and box.bottom - floor < 0.1:
         return False
     too_thin = known.family in ("table", "bed") and min(box.size[:2]) < _THINNEST_TOP
     too_thin |= known.family == "door" and max(box.size[:2]) < _NARROWEST_DOOR
     too_low = whole.size[2] < _LEAST_HEIGHTS.get(known.family, 0.0)
-    too_small = max(whole.size) < known.size[0] or max(box.size) < 0.7 * known.size[0]
+    too_small = max(whole.size) < known.size[0] or max(box.size) < (0.25 if known.family == "lamp" else 0.7) * known.size[0]
     return not (too_thin or too_low or too_small) and could_be_part(label, box, floor)

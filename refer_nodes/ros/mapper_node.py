@@ -111,7 +111,8 @@ class MapperNode(ReferNode):
 
     def _map(self, arrived: float, capture: Capture) -> None:
         with self.dropping_bad("a frame"):
-            self._mapper.add(capture, partial(self._publish_keyframe, capture))
+            if not self._mapper.add(capture, partial(self._publish_keyframe, capture), if_new=True):
+                return
             self._output.scene(self._mapper.scene())
             self.diagnostics.counts["keyframes"] += 1
             self.diagnostics.values["lag"] = f"{time.monotonic() - arrived:.2f}"
