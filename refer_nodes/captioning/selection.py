@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from refer_nodes.captioning.caption import Caption
-from refer_nodes.captioning.truths import Truths
+from refer_nodes.captioning.truths import Truths, is_mottled
 from refer_nodes.captioning.vocabulary import Claim, Utterance
 from refer_nodes.grounding.grounder import Grounder
-from refer_nodes.scene import Scene
+from refer_nodes.scene import Scene, SceneObject
 
 _SURE = 0.8
+_NAMEABLE, _LANDMARK = 0.6, 0.75  # sureness of another object: to be named at all, and to be preferred
 _ROUNDS = (slice(0, 1), slice(1, 3), slice(3, None))  # most objects need only their first candidate tried
 
 
@@ -23,21 +24,23 @@ class Candidate:
 
 
 def borne_out(said: Utterance, subject: int, truths: Truths) -> Utterance:
-    """Without the claims that are false, or that name a kind of object for the second time."""
+    """Without the claims that are false, or that name a doubtful object, or a kind of object for the second time."""
     claims: dict[str, Claim] = {}
     for claim in said.claims:
-        if claim.other != -1 and truths.holds(claim.meaning, claim.other)[subject]:
+        nameable = claim.other is None or (claim.other != -1 and truths.sureness[claim.other] > _NAMEABLE)
+        if nameable and truths.holds(claim.meaning, claim.other)[subject]:
             claims.setdefault(claim.noun, claim)
     return replace(said, claims=tuple(claims.values()))
 
 
-def _sure_color(candidates: list[Candidate]) -> str:
+def _sure_color(candidates: list[Candidate], item: SceneObject) -> str:
     """The colour that most of the beam agrees on, or none: a doubtful one is better left unsaid."""
     shares: dict[str, float] = defaultdict(float)
     for candidate in candidates:
         shares[candidate.said.color] += math.exp(candidate.log_probability)
     color = max(shares, key=shares.__getitem__)
-    return color if shares[color] > _SURE * sum(shares.values()) else ""
+    doubtful = shares[color] < _SURE * sum(shares.values()) or (color != "black" and is_mottled(item))
+    return "" if doubtful else color
 
 
 def _recolored(candidate: Candidate, subject: int, colors: Mapping[int, str]) -> Candidate:
@@ -50,12 +53,12 @@ def _recolored(candidate: Candidate, subject: int, colors: Mapping[int, str]) ->
 
 
 def _ordered(candidates: list[Candidate], subject: int, truths: Truths) -> list[Candidate]:
-    def merit(candidate: Candidate) -> tuple[int, bool, float]:
+    def merit(candidate: Candidate) -> tuple[int, bool, float, float]:
         fitting = truths.rivals[subject].copy()
         for claim in candidate.said.claims:
             fitting &= truths.holds(claim.meaning, claim.other)
-        placed = any(claim.other is not None for claim in candidate.said.claims)
-        return -int(fitting.sum()), placed, candidate.log_probability
+        named = [truths.sureness[claim.other] for claim in candidate.said.claims if claim.other is not None]
+        return -int(fitting.sum()), bool(named), min([_LANDMARK, *named]), candidate.log_probability
 
     distinct: dict[tuple[tuple[str, int | None], ...], Candidate] = {}
     for candidate in sorted(candidates, key=merit, reverse=True):
@@ -67,7 +70,7 @@ def select(
     scene: Scene, truths: Truths, candidates: Mapping[int, list[Candidate]], grounder: Grounder
 ) -> list[Caption]:
     """A caption for each index into the scene's objects that has any candidate."""
-    colors = {subject: _sure_color(options) for subject, options in candidates.items() if options}
+    colors = {subject: _sure_color(options, scene.objects[subject]) for subject, options in candidates.items() if options}
     ordered = {
         subject: _ordered([_recolored(one, subject, colors) for one in candidates[subject]], subject, truths)
         for subject in colors

@@ -4,11 +4,25 @@ import numpy as np
 
 from refer_nodes.geometry.layout import Layout
 from refer_nodes.geometry.relations import spatial_relations
-from refer_nodes.scene import Scene
+from refer_nodes.scene import Scene, SceneObject
 from refer_nodes.words import label_words
 
 RANKS = ("closest", "second closest", "farthest", "second farthest")
 SUPERLATIVES = ("largest", "smallest", "tallest", "shortest", "highest", "lowest")
+_DARKEST = 12  # of 255; below it, a ratio of two levels is noise
+
+
+def _sureness(item: SceneObject) -> float:
+    """That it is there, and is what its label says."""
+    return item.score * item.label_evidence.get(item.label, 1.0) ** 0.35 * (not item.is_structure)
+
+
+def is_mottled(item: SceneObject) -> bool:
+    """Whether most of its surface is far lighter or darker than its colour, as with a black seat on chrome legs."""
+    if item.color is None or item.cloud is None or item.cloud.colors is None or not len(item.cloud):
+        return False
+    ratios = (item.cloud.colors.mean(axis=1) + _DARKEST) / (np.mean(item.color) + _DARKEST)
+    return bool(np.median(np.abs(np.log(ratios))) > 0.5)
 
 
 class Truths:
@@ -20,7 +34,7 @@ class Truths:
         # An office chair is a chair too.
         self.rivals = np.array([[other.endswith(name) for other in names] for name in names])
         self.only = self.rivals.sum(axis=1) == 1
-        scores = np.array([item.score * (not item.is_structure) for item in scene.objects])
+        scores = self.sureness = np.array([_sureness(item) for item in scene.objects])
         # A good landmark is large, surely there, and the only one of its kind.
         self.landmark = layout.volume.clip(0.002, 1) ** 0.3 * scores**4 * np.where(self.only, 1, 0.4)
 

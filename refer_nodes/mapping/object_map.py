@@ -1,6 +1,7 @@
 """Fusing views into one set of objects."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,13 +15,14 @@ from refer_nodes.mapping.track import Track
 from refer_nodes.mapping.visibility import ScanSight, Sight, Visibility
 from refer_nodes.perception import priors
 from refer_nodes.perception.instances import Instance, View
-from refer_nodes.scene import ObjectId, Pose2D, Scene
+from refer_nodes.scene import ObjectId, Pose2D, Scene, SceneObject
 
 CONTEXT_VOXEL = 0.05
 SHOWN_AT = 0.55  # belief
 _LONE_VIEW_SCORE = 0.75  # what one detection needs, with no other view to bear it out
 _SIZES, _SIZE_DOUBT = (100, 600, 2000), (0.1, 0.0, -0.15)  # in cells: small things are misnamed most
 _LONE_VIEW_DOUBT = 0.12  # and how much more for each other view that measured its place
+_MANY_VIEWS, _FEW_VIEWS_DOUBT = 6, 0.22
 _FORGOTTEN_AT = 0.15
 _DETECTABLE_CELLS = 60
 _EARLIER_VIEW_WEIGHT, _MOST_EARLIER_MISSES = 0.2, 1.0
@@ -111,11 +113,17 @@ class ObjectMap:
 
     def scene(self) -> Scene:
         if self._scene is None:
-            floor = self.structure.floor
-            things = [track.summary(floor) for track in self._tracks if self._is_shown(track)]
+            things = [self._summary(track) for track in self._tracks if self._is_shown(track)]
             cloud = self._context.cloud()
             self._scene = Scene((*things, *self.structure.objects(cloud.points)), cloud, self.frame_id, self.robot)
         return self._scene
+
+    def _summary(self, track: Track) -> SceneObject:
+        """Beside objects that many views bear out, one that few do is less sure than its detections say."""
+        item = track.summary(self.structure.floor)
+        if track.as_loaded or self._views < _MANY_VIEWS:
+            return item
+        return replace(item, score=item.score * (1 - _FEW_VIEWS_DOUBT / max(track.hits, 1.0) ** 2))
 
     def _assign(self, instances: list[Instance], visible: dict[Track, Visibility], keenness: float) -> dict[Track, list[Instance]]:
         readings: dict[Track, list[Instance]] = defaultdict(list)

@@ -112,7 +112,7 @@ def report(library: MeshLibrary, weights: Path | None, device: str, rooms: int, 
     for number in tqdm(range(rooms), "Rooms", leave=False, mininterval=10):
         rng = random.Random(f"caption evaluation {number}")
         for labelled in labelled_frames(library, 2, _SIZE, rng):
-            said, truths = speak(labelled), Truths(labelled.scene)
+            said, truths = speak(labelled), Truths(Scene(labelled.scene.objects + labelled.glimpsed))
             true, found = regions(_true_detections(labelled)), regions([one for one, _ in said])
             precision.update([found], [true])
             references += map(list, zip(*(labelled.captions(style % STYLES, rng) for style in range(6)), strict=True))

@@ -31,6 +31,7 @@ class LabelledFrame:
     colors: list[str | None]
     masks: list[np.ndarray]
     walls: np.ndarray  # a mask of walls and ceiling
+    glimpsed: tuple[SceneObject, ...]  # too small in the picture to need a caption, though a caption may name them
 
     def captions(self, style: int, rng: random.Random) -> list[str]:
         """A true caption for each object."""
@@ -56,11 +57,9 @@ def labelled_frames(
         rendering = caster.render(camera_with(size[1], size[0], rng.uniform(58, 75)), random_viewpoint(room, rng))
         pixels = np.bincount(rendering.instances.ravel() + 1)[1:]
         spans = ndimage.find_objects(rendering.instances + 1)
-        shown = [
-            index
-            for index in np.flatnonzero(pixels > _LEAST_SHARE * rendering.instances.size).tolist()
-            if prior(room.items[index].kind.name).family != "structure"
-        ]
+        labels = [prior(item.kind.name) for item in room.items]
+        things = [index for index in np.flatnonzero(pixels).tolist() if labels[index].family != "structure"]
+        shown = [index for index in things if pixels[index] > _LEAST_SHARE * rendering.instances.size]
         if shown:
             items = [room.items[index] for index in shown]
             yield LabelledFrame(
@@ -70,4 +69,5 @@ def labelled_frames(
                 [item.said_color for item in items],
                 [rendering.instances == index for index in shown],
                 np.array([item.kind.name in ("wall", "ceiling") for item in room.items])[rendering.instances],
+                tuple(SceneObject(-1, labels[n].name, room.items[n].box) for n in things if n not in shown),
             )

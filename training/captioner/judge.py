@@ -18,9 +18,12 @@ _CLAIMS = {
 
 
 def verdicts(text: str, subject: int, labelled: LabelledFrame, truths: Truths) -> dict[str, bool]:
-    """Whether the class, the colour and the relations are right. What is not said, or has no truth, is left out."""
+    """Whether the class, the colour and the relations are right. What is not said, or has no truth, is left out.
+
+    `truths` are of the frame's objects and then its glimpsed ones.
+    """
     first, *rest = text.lower().removesuffix(".").split(". ")
-    objects, opening = labelled.scene.objects, _OPENING.fullmatch(first)
+    objects, opening = labelled.scene.objects + labelled.glimpsed, _OPENING.fullmatch(first)
     right = {"class": opening is not None and akin(opening[2], objects[subject].label)}
     if opening and opening[1] and labelled.colors[subject]:
         right["colour"] = opening[1] == labelled.colors[subject]
