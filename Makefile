@@ -14,7 +14,9 @@ install: $(INSTALLED)
 $(INSTALLED): pyproject.toml setup.py CMakeLists.txt package.xml $(wildcard requirements/* msg/* srv/* launch/*.py config/*)
 	test -d .venv || $(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) .venv
 	$(BIN)/python -m pip install --upgrade pip
-	$(BIN)/python -m pip install --editable '.[training,dev]'
+	$(BIN)/python -m pip install --editable '.[training,evaluation,thor,dev]'
+	@# ai2thor brings the desktop OpenCV, which overwrites the headless one and needs libGL.
+	$(BIN)/python -m pip install --force-reinstall --no-deps opencv-python-headless
 	touch $@
 
 demo: $(INSTALLED)

@@ -21,7 +21,7 @@ from refer_nodes.geometry.transforms import quaternion_of
 from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.conversions import image_message
-from refer_nodes.ros.processes import running
+from refer_nodes.ros.processes import graph_for, running
 from refer_nodes.scene import Scene
 
 RATE = 30
@@ -62,7 +62,7 @@ def main() -> None:
     repeats = max(1, round(RATE * (frames[-1].stamp - frames[0].stamp) / len(frames)))
     played = [each for frame in frames for each in [messages(frame, robot)] * repeats]
 
-    with running({"namespace": robot}) as graph, connect(robot) as client:
+    with running(graph_for({"namespace": robot})) as graph, connect(robot) as client:
         for kind, service in ((srv.Reset, "reset"), (srv.Describe, "describe")):
             client.call(kind, service, 600)
         client.ask(QUERIES[0], 600)

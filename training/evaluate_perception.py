@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from refer_nodes.frame import Capture, Frame, Scan
-from refer_nodes.geometry.boxes import Box, aligned_iou, vector3
+from refer_nodes.geometry.boxes import grown_iou
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply, looking
 from refer_nodes.mapping.mapper import Mapper
@@ -50,18 +50,13 @@ def _fused(frames: list[Frame], colored: bool) -> Scan:
     return Scan(cloud if colored else Cloud(cloud.points), whole=True)
 
 
-def _overlap(found: SceneObject, item: Item, growth: float) -> float:
-    grown = (Box(box.center, vector3(np.add(box.axis_aligned().size, 2 * growth))) for box in (found.box, item.box))
-    return aligned_iou(*grown)
-
-
 def _matches(found: list[SceneObject], items: list[Item], growth: float, named: bool) -> dict[SceneObject, Item]:
     pairs = [
         (overlap, one, item)
         for one in found
         for item in items
         if (not named or item.kind.name == "object" or priors.akin(one.label, item.kind.name))
-        and (overlap := _overlap(one, item, growth)) >= 0.25
+        and (overlap := grown_iou(one.box, item.box, growth)) >= 0.25
     ]
     matched: dict[SceneObject, Item] = {}
     for _, one, item in sorted(pairs, key=lambda pair: -pair[0]):

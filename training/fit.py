@@ -1,9 +1,10 @@
 """The Lightning loop that every model trains in."""
 
 import math
+import sys
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +15,9 @@ from lightning.pytorch.loggers import TensorBoardLogger
 from torch.utils.data import DataLoader, Dataset
 
 from refer_nodes.nn.devices import resolve_device
+from training.schedule import Schedule
 
 Losses = dict[str, torch.Tensor]  # "loss" is minimised; the rest is logged
-
-
-@dataclass(frozen=True)
-class Schedule:
-    steps: int
-    learning_rate: float
-    seed: int = 0
-    device: str = "auto"
-    workers: int = 0
-    checkpoint_steps: int = 250
 
 
 class _Batches(Dataset[Any]):
@@ -55,33 +47,42 @@ class _Run(lightning.LightningModule):
         self.network, self.make_batch, self.losses, self.schedule = network, make_batch, losses, schedule
 
     def train_dataloader(self) -> DataLoader[Any]:
-        # A batch is a function of its step, so a resumed run sees the data that an unbroken one would.
-        first = self.global_step
-        steps = range(first, min(first + self.schedule.checkpoint_steps, self.schedule.steps))
+        # A batch is a function of its number, so a resumed run sees the data that an unbroken one would.
+        first, processes = self.global_step, self.schedule.processes
+        last = min(first + self.schedule.checkpoint_steps, self.schedule.steps)
+        numbers = range(first * processes + self.global_rank, last * processes, processes)
         return DataLoader(
-            _Batches(self.make_batch, steps), batch_size=None, num_workers=self.schedule.workers, collate_fn=_unchanged
+            _Batches(self.make_batch, numbers),
+            batch_size=None,
+            num_workers=self.schedule.workers,
+            collate_fn=_unchanged,
         )
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         return batch.to(device)
 
     def training_step(self, batch: Any) -> torch.Tensor:
+        # Dropout, too, must not depend on where a run was broken off.
+        torch.manual_seed(hash((self.schedule.seed, self.global_step, self.global_rank)))
         losses = self.losses(batch)
         self.log_dict(losses, prog_bar=True, on_step=False, on_epoch=True, batch_size=1)
         return losses["loss"]
 
     def configure_optimizers(self) -> Any:
-        steps = self.schedule.steps
-        trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
-        optimizer = torch.optim.AdamW(trained, self.schedule.learning_rate, (0.9, 0.98), weight_decay=0.02, fused=True)
-        warm_up = math.ceil(min(200, steps / 10))
-        rates = torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min((step + 1) / warm_up, 1.0, 1.6 * (1 - step / steps) + 0.01)
-        )
+        schedule, trained = self.schedule, [parameter for parameter in self.parameters() if parameter.requires_grad]
+        kind = torch.optim.Adam if schedule.optimizer == "adam" else partial(torch.optim.AdamW, betas=(0.9, 0.98))
+        optimizer = kind(trained, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True)
+        rates = torch.optim.lr_scheduler.LambdaLR(optimizer, schedule.rate)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": rates, "interval": "step"}}
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         torch.nn.utils.clip_grad_norm_(self.parameters(), 1.0, foreach=True)
+
+
+def _precision(schedule: Schedule, device: torch.device) -> Any:
+    if schedule.precision != "auto":
+        return schedule.precision
+    return "bf16-mixed" if device.type == "cuda" and torch.cuda.is_bf16_supported(False) else "32-true"
 
 
 def fit(
@@ -96,7 +97,12 @@ def fit(
     checkpoint = folder / "last.ckpt"
     trainer = lightning.Trainer(
         accelerator=device.type,
-        devices=[device.index or 0] if device.type == "cuda" else 1,
+        devices=schedule.devices if device.index is None else [device.index],
+        num_nodes=schedule.machines,
+        # A batch without anchors, or without proposals, leaves some layers idle.
+        strategy="ddp_find_unused_parameters_true" if schedule.processes > 1 else "auto",
+        use_distributed_sampler=False,
+        precision=_precision(schedule, device),
         max_epochs=math.ceil(schedule.steps / schedule.checkpoint_steps),
         reload_dataloaders_every_n_epochs=1,
         logger=TensorBoardLogger(folder, name="", version="log"),
@@ -107,4 +113,6 @@ def fit(
     warnings.filterwarnings("ignore", module="lightning")  # of a folder to resume from, and of few workers
     run = _Run(network.train(), make_batch, losses, schedule)
     trainer.fit(run, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+    if not trainer.is_global_zero:
+        sys.exit()  # the first process alone writes the weights
     network.cpu().eval()

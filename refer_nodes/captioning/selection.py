@@ -70,7 +70,9 @@ def select(
     scene: Scene, truths: Truths, candidates: Mapping[int, list[Candidate]], grounder: Grounder
 ) -> list[Caption]:
     """A caption for each index into the scene's objects that has any candidate."""
-    colors = {subject: _sure_color(options, scene.objects[subject]) for subject, options in candidates.items() if options}
+    colors = {
+        subject: _sure_color(options, scene.objects[subject]) for subject, options in candidates.items() if options
+    }
     ordered = {
         subject: _ordered([_recolored(one, subject, colors) for one in candidates[subject]], subject, truths)
         for subject in colors

@@ -24,13 +24,13 @@ def demo_command(args: argparse.Namespace) -> int:
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     from refer_nodes import srv
     from refer_nodes.ros.client import connect
-    from refer_nodes.ros.processes import running
+    from refer_nodes.ros.processes import graph_for, running
 
     print("This recording is rendered, from CC0 furniture models; no camera took it.", flush=True)
     print("Starting the nodes. The first run downloads about 1.2 GB of pretrained models.", file=sys.stderr)
     stop_on_signals()
     namespace = f"demo_{os.getpid()}"  # apart from any robot's nodes on this machine
-    with running({"bag": str(RECORDING), "namespace": namespace}) as graph, connect(namespace) as client:
+    with running(graph_for({"bag": str(RECORDING), "namespace": namespace})) as graph, connect(namespace) as client:
         if not client.wait_for_replay(_START_TIMEOUT, graph.check):
             raise InputError("the recording was not played to its end")
         room = client.call(srv.Describe, "describe", _START_TIMEOUT)

@@ -15,13 +15,13 @@ def stop_on_signals() -> None:
 
 
 def run_command(args: argparse.Namespace) -> int:
-    from refer_nodes.ros.processes import running
+    from refer_nodes.ros.processes import graph_for, running
 
     if malformed := [word for word in args.arguments if ":=" not in word]:
         raise InputError(f"arguments are name:=value, not {malformed[0]!r}")
     stop_on_signals()
     try:
-        with running(dict(word.split(":=", 1) for word in args.arguments)) as graph:
+        with running(graph_for(dict(word.split(":=", 1) for word in args.arguments))) as graph:
             while True:
                 graph.check()
                 time.sleep(0.2)

@@ -60,7 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     caption.add_argument("input", type=Path, metavar="INPUT", help=_INPUT_HELP)
     for sub in (ground, caption):
         sub.add_argument("--weights", type=Path, metavar="FILE", help="in place of the shipped ones")
-    run = command("run", "live", "Start the nodes of robot.launch.py, where `ros2 launch` is absent.")
+    run = command("run", "live", "Start robot.launch.py's nodes, or with scene:= thor.launch.py's, without ROS tools.")
     run.add_argument("arguments", nargs="*", metavar="name:=value", help="launch arguments, such as bag:=FOLDER")
     ask = command("ask", "live", "Ask the running nodes. Exit status as for ground.", output)
     ask.add_argument("text", nargs="+", metavar="TEXT", help="the description")

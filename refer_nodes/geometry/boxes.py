@@ -74,6 +74,12 @@ def aligned_iou(first: Box, second: Box) -> float:
     return float(shared / (sizes.prod(axis=1).sum() - shared)) if shared else 0.0
 
 
+def grown_iou(first: Box, second: Box, margin: float) -> float:
+    """With `margin` metres added on each side, so that thin things can overlap at all."""
+    hulls = (box.axis_aligned() for box in (first, second))
+    return aligned_iou(*(Box(hull.center, vector3(np.add(hull.size, 2 * margin))) for hull in hulls))
+
+
 def fit_box(points: np.ndarray, trim: float = 0.0) -> Box:
     """The upright box that hugs (N, 3) points best, less a `trim` share of strays at each face.
 

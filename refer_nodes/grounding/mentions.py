@@ -42,6 +42,9 @@ class Mentions:
     def __getitem__(self, rows: slice) -> "Mentions":
         return Mentions(**{name: value[rows] for name, value in vars(self).items()})
 
+    def float(self) -> "Mentions":
+        return Mentions(**{name: value.float() for name, value in vars(self).items()})
+
 
 def _phrase_and_head(vectors: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
     """(..., 2, word_dim) from (..., T) weights on (..., T, word_dim). English puts the head noun last."""

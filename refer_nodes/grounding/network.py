@@ -112,9 +112,13 @@ class InstanceRefer(nn.Module):
         """`keep`, a (Q, N) mask, passes objects through the filter: the positives, in training."""
         label_logits = reasoning = None
         if language.mentions is not None:
+            assert scene.objects is not None and scene.pairs is not None
             label_logits = self.label_matcher(language.mentions.noun, scene.labels)
             named = (label_logits[:, :, None] + scene.input.label_doubt).amax(dim=-1)
-            reasoning = self.reasoner(scene.input, scene.objects, scene.pairs, language.mentions, named)
+            # Ranks turn on differences that mixed precision would round away.
+            with torch.autocast(named.device.type, enabled=False):
+                objects, pairs, named = (part.float() for part in (scene.objects, scene.pairs, named))
+                reasoning = self.reasoner(scene.input, objects, pairs, language.mentions.float(), named)
             prior = reasoning.scores
         else:
             assert language.class_logits is not None

@@ -17,7 +17,9 @@ _REACH = (2 * TOUCH, 2 * TOUCH, 0.3)  # a stem or legs may be unseen between two
 
 def within_reach(track: Track, cloud: Cloud) -> bool:
     sides = zip(*track.solid.bounds, *cloud.bounds, _REACH, strict=True)
-    return all(low < other_high + reach and high > other_low - reach for low, high, other_low, other_high, reach in sides)
+    return all(
+        low < other_high + reach and high > other_low - reach for low, high, other_low, other_high, reach in sides
+    )
 
 
 def _fits_together(label: str, first: np.ndarray, second: np.ndarray) -> bool:

@@ -14,7 +14,7 @@ _STEP = 0.1
 _ROBOT_HEIGHT = 1.5
 
 
-def _footprint_distance(box: Box, spots: np.ndarray) -> np.ndarray:
+def footprint_distance(box: Box, spots: np.ndarray) -> np.ndarray:
     return np.linalg.norm((np.abs(box.to_local(spots)[:, :2]) - np.array(box.size[:2]) / 2).clip(min=0), axis=1)
 
 
@@ -29,7 +29,7 @@ def approach_pose(scene: Scene, target: Box, clearance: float) -> Pose2D | None:
         box = item.box
         near = math.dist(box.center[:2], target.center[:2]) < 1.5 * reach + max(box.size)
         if near and box.top > floor + 0.1 and box.bottom < floor + _ROBOT_HEIGHT and item.label.lower() != "floor":
-            spots = spots[_footprint_distance(box, spots) > clearance]
+            spots = spots[footprint_distance(box, spots) > clearance]
     if scene.cloud is not None and len(scene.cloud) and len(spots):
         points, height = scene.cloud.points[:, :2], scene.cloud.points[:, 2] - floor
         obstacles, ground = (
@@ -47,7 +47,7 @@ def approach_pose(scene: Scene, target: Box, clearance: float) -> Pose2D | None:
         if scene.robot
         else np.mean([item.box.center[:2] for item in scene.objects], axis=0)
     )
-    cost = np.abs(_footprint_distance(target, spots) - clearance - 0.2) + 0.15 * np.linalg.norm(
+    cost = np.abs(footprint_distance(target, spots) - clearance - 0.2) + 0.15 * np.linalg.norm(
         spots[:, :2] - home, axis=1
     )
     x, y, _ = spots[cost.argmin()].tolist()

@@ -52,7 +52,9 @@ class ObjectMap:
         self.robot = Pose2D(float(position[0]), float(position[1]), heading_of(forward))
         self.structure.add(view.floor, view.walls)
         frustum = np.vstack([surface.points[surface.valid], position])
-        readings = self._fuse(view.instances, Sight(surface), surface.cloud(surface.valid & ~view.passing), Cloud(frustum), keenness)
+        readings = self._fuse(
+            view.instances, Sight(surface), surface.cloud(surface.valid & ~view.passing), Cloud(frustum), keenness
+        )
         largest = {
             track: max((found.detection for found in instances), key=lambda found: found.area)
             for track, instances in readings.items()
@@ -125,7 +127,9 @@ class ObjectMap:
             return item
         return replace(item, score=item.score * (1 - _FEW_VIEWS_DOUBT / max(track.hits, 1.0) ** 2))
 
-    def _assign(self, instances: list[Instance], visible: dict[Track, Visibility], keenness: float) -> dict[Track, list[Instance]]:
+    def _assign(
+        self, instances: list[Instance], visible: dict[Track, Visibility], keenness: float
+    ) -> dict[Track, list[Instance]]:
         readings: dict[Track, list[Instance]] = defaultdict(list)
         affinities = {
             instance: {track: affinity(instance, track, visibility) for track, visibility in visible.items()}
@@ -145,9 +149,7 @@ class ObjectMap:
                 # Earlier views that held this surface and found nothing there speak against it too.
                 track.misses = min(
                     _MOST_EARLIER_MISSES,
-                    keenness
-                    * _EARLIER_VIEW_WEIGHT
-                    * float(np.median(self._context.hits_at(instance.cloud.points))),
+                    keenness * _EARLIER_VIEW_WEIGHT * float(np.median(self._context.hits_at(instance.cloud.points))),
                 )
                 self._tracks.append(track)
             readings[track].append(instance)

@@ -104,7 +104,8 @@ class SparseConv3d(nn.Module):
         if not len(voxels.coords):
             return replace(voxels, features=voxels.features.new_zeros(0, len(self.weight)))
         if voxels.features.is_cuda and spconv_installed():
-            return self.with_spconv(voxels)
+            with torch.autocast("cuda", enabled=False):  # spconv has no bfloat16
+                return self.with_spconv(replace(voxels, features=voxels.features.float()))
         return self.with_torch(voxels)
 
     def with_torch(self, voxels: SparseVoxels) -> SparseVoxels:

@@ -21,7 +21,9 @@ class Detr:
         recipe = Recipe(
             name,
             "detector",
-            lambda: Outputs(pretrained("AutoModelForObjectDetection", name), ["pixel_values"], ["logits", "pred_boxes"]),
+            lambda: Outputs(
+                pretrained("AutoModelForObjectDetection", name), ["pixel_values"], ["logits", "pred_boxes"]
+            ),
             lambda: [(imagenet_input(photo),) for photo in sample_photos(384, 288)],
             free_axes=(2, 3),
         )

@@ -46,7 +46,10 @@ def _stored_vectors(model: str, path: Path) -> dict[str, torch.Tensor]:
 
 
 def _pixels(color: np.ndarray, side: int) -> torch.Tensor:
-    return torch.from_numpy(cv2.resize(color, (side, side), interpolation=cv2.INTER_AREA)).permute(2, 0, 1)[None] / 127.5 - 1
+    return (
+        torch.from_numpy(cv2.resize(color, (side, side), interpolation=cv2.INTER_AREA)).permute(2, 0, 1)[None] / 127.5
+        - 1
+    )
 
 
 def _tower(model: str) -> nn.Module:

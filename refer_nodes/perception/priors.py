@@ -124,5 +124,7 @@ def could_be_whole(label: str, box: Box, floor: float | None) -> bool:
     too_thin = known.family in ("table", "bed") and min(box.size[:2]) < _THINNEST_TOP
     too_thin |= known.family == "door" and max(box.size[:2]) < _NARROWEST_DOOR
     too_low = whole.size[2] < _LEAST_HEIGHTS.get(known.family, 0.0)
-    too_small = max(whole.size) < known.size[0] or max(box.size) < (0.25 if known.family == "lamp" else 0.7) * known.size[0]
+    too_small = (
+        max(whole.size) < known.size[0] or max(box.size) < (0.25 if known.family == "lamp" else 0.7) * known.size[0]
+    )
     return not (too_thin or too_low or too_small) and could_be_part(label, box, floor)

@@ -37,9 +37,11 @@ class Client:
         while (left := deadline - time.monotonic()) > 0:
             self._executor.spin_once(timeout_sec=left)
 
-    def wait(self, done: Callable[[], Any], timeout: float) -> bool:
+    def wait(self, done: Callable[[], Any], timeout: float, check: Callable[[], None] = lambda: None) -> bool:
+        """`check` raises if waiting is pointless."""
         deadline = time.monotonic() + timeout
         while not done() and time.monotonic() < deadline:
+            check()
             self._executor.spin_once(timeout_sec=0.05)
         return bool(done())
 
@@ -49,16 +51,18 @@ class Client:
         self.node.create_subscription(kind, topic, lambda message: received.append(message), qos or latched(10))
         return received
 
-    def call(self, kind: Any, service: str, timeout: float, **request: Any) -> Any:
+    def call(
+        self, kind: Any, service: str, timeout: float, check: Callable[[], None] = lambda: None, **request: Any
+    ) -> Any:
         client = self.node.create_client(kind, service)
         try:
-            if not self.wait(client.service_is_ready, timeout):
+            if not self.wait(client.service_is_ready, timeout, check):
                 name = f"{self.node.get_namespace()}/{service}"
                 raise InputError(
                     f"nothing serves {name} after {timeout:g} s: start the nodes, in this namespace and ROS domain"
                 )
             future = client.call_async(kind.Request(**request))
-            if not self.wait(future.done, timeout):
+            if not self.wait(future.done, timeout, check):
                 raise InputError(f"{service} gave no answer in {timeout:g} s")
             return future.result()
         finally:
@@ -68,14 +72,9 @@ class Client:
         return answer_from(self.call(srv.Ground, "ground", timeout, text=text).answer)
 
     def wait_for_replay(self, timeout: float, check: Callable[[], None]) -> bool:
-        """Until the player has ended and the mapper has gone quiet. `check` raises if waiting is pointless."""
+        """Until the player has ended and the mapper has gone quiet."""
         finished, maps = self.collect(Bool, "bag_finished"), self.collect(msg.ObjectArray, "objects", latched())
-
-        def played() -> bool:
-            check()
-            return bool(finished and maps)
-
-        if not self.wait(played, timeout):
+        if not self.wait(lambda: finished and maps, timeout, check):
             return False
         deadline = time.monotonic() + timeout
         while self.wait(lambda: maps, _QUIET) and time.monotonic() < deadline:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
-from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
+from geometry_msgs.msg import Point, Pose, Quaternion, Transform, TransformStamped, Vector3
 from pydantic import ValidationError
 from sensor_msgs.msg import CompressedImage, Image, PointCloud2, PointField
 from std_msgs.msg import ColorRGBA, Header
@@ -20,6 +20,7 @@ from refer_nodes.errors import InputError
 from refer_nodes.frame import Box2D, Frame, Keyframe
 from refer_nodes.geometry.camera import Camera
 from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.transforms import quaternion_of
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.scene import ObjectId, Pose2D, Scene, SceneObject
 from refer_nodes.sources.decoding import Decoder
@@ -44,6 +45,10 @@ def pose(position: Iterable[float], yaw: float) -> Pose:
 
 def _yaw(turn: Quaternion) -> float:
     return math.atan2(2 * (turn.w * turn.z + turn.x * turn.y), turn.w**2 + turn.x**2 - turn.y**2 - turn.z**2)
+
+
+def planar_pose(message: Pose) -> Pose2D:
+    return Pose2D(message.position.x, message.position.y, _yaw(message.orientation))
 
 
 def rgba(color: Iterable[float], alpha: float = 1.0) -> ColorRGBA:
@@ -82,9 +87,20 @@ def cloud_from(message: PointCloud2) -> Cloud | None:
     return cloud[np.isfinite(cloud.points).all(axis=1)]
 
 
-def image_message(color: np.ndarray, header: Header) -> Image:
-    height, width = color.shape[:2]
-    return Image(header=header, height=height, width=width, encoding="rgb8", step=3 * width, data=_bytes(color))
+def image_message(image: np.ndarray, header: Header) -> Image:
+    """Of RGB, of depth in metres, or of 16-bit labels."""
+    (height, width), encoding = (
+        image.shape[:2],
+        {"uint8": "rgb8", "float32": "32FC1", "uint16": "16UC1"}[image.dtype.name],
+    )
+    return Image(header=header, height=height, width=width, encoding=encoding, step=image[0].nbytes, data=_bytes(image))
+
+
+def transform_message(header: Header, child: str, parent_from_child: np.ndarray) -> TransformStamped:
+    shift = dict(zip("xyz", parent_from_child[:3, 3].tolist(), strict=True))
+    turn = dict(zip("xyzw", quaternion_of(parent_from_child).tolist(), strict=True))
+    transform = Transform(translation=Vector3(**shift), rotation=Quaternion(**turn))
+    return TransformStamped(header=header, child_frame_id=child, transform=transform)
 
 
 def object_message(item: SceneObject, cloud_header: Header | None = None) -> msg.Object:
@@ -130,8 +146,7 @@ def scene_message(scene: Scene, header: Header) -> msg.ObjectArray:
 
 
 def scene_from(message: msg.ObjectArray) -> Scene:
-    stand = message.viewpoint
-    robot = Pose2D(stand.position.x, stand.position.y, _yaw(stand.orientation))
+    robot = planar_pose(message.viewpoint)
     placed = message.has_viewpoint and math.isfinite(robot.x + robot.y + robot.yaw)
     return Scene(
         tuple(map(object_from, message.objects)), frame_id=message.header.frame_id, robot=robot if placed else None

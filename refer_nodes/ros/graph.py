@@ -1,13 +1,14 @@
-"""The one description of what `robot.launch.py` and `refer3d run` start. It imports no ROS."""
+"""The one description of what the launch files and `refer3d run` start. It imports no ROS."""
 
 import re
 import time
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from refer_nodes.errors import InputError
+from refer_nodes.thor.config import ThorConfig
 
 ARGUMENTS = {
     "color_topic": ("", "Colour images, raw or compressed; empty to find the topic; commas join cameras"),
@@ -22,6 +23,11 @@ ARGUMENTS = {
     "rviz": ("false", "Start RViz"),
     "bag": ("", "A recording to replay"),
 }
+_THOR_SETTINGS = {one.name: one for one in fields(ThorConfig)}
+THOR_ARGUMENTS = {
+    **{name: ("", f"{one.metadata['help']} (if empty: {one.default!r})") for name, one in _THOR_SETTINGS.items()},
+    **{name: ARGUMENTS[name] for name in ("points_topic", "device", "params_file", "namespace", "rviz")},
+}
 _TOPICS = ("color_topic", "depth_topic", "camera_info_topic", "points_topic")
 BAD_INPUT = 2  # a node's exit status
 RVIZ_CONFIG = "config/refer.rviz"  # in the package's share folder
@@ -32,14 +38,14 @@ class NodeSpec:
     package: str
     executable: str
     namespace: str
-    parameters: dict[str, str | int] = field(default_factory=dict)  # these override the file's
+    parameters: dict[str, str | float] = field(default_factory=dict)  # these override the file's
     params_file: str = ""
     arguments: tuple[str, ...] = ()
     respawn: bool = False  # if it is killed or crashes
 
     def ends_all(self, status: int) -> bool:
-        """Starting again does not mend a bad parameter or a missing model."""
-        return self.package == "refer_nodes" and status == BAD_INPUT
+        """Starting again does not mend a bad parameter or a missing model, and nothing runs without its simulator."""
+        return self.executable == "thor_bridge" or (self.package == "refer_nodes" and status == BAD_INPUT)
 
 
 def new_run_id() -> str:
@@ -73,17 +79,21 @@ def _existing(values: Mapping[str, str], name: str) -> str:
     return str(path.resolve())
 
 
+def _completed(given: Mapping[str, str], arguments: Mapping[str, tuple[str, str]]) -> dict[str, str]:
+    if unknown := given.keys() - arguments.keys():
+        raise InputError(f"unknown argument {', '.join(sorted(unknown))}; there are {', '.join(arguments)}")
+    return {name: default for name, (default, _) in arguments.items()} | dict(given)
+
+
 def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
     """`share` is the installed package's share folder."""
-    if unknown := given.keys() - ARGUMENTS.keys():
-        raise InputError(f"unknown argument {', '.join(sorted(unknown))}; there are {', '.join(ARGUMENTS)}")
-    values = {name: default for name, (default, _) in ARGUMENTS.items()} | dict(given)
+    values = _completed(given, ARGUMENTS)
     namespace, params_file, bag = (
         node_namespace(values["namespace"]),
         _existing(values, "params_file"),
         _existing(values, "bag"),
     )
-    clock: dict[str, str | int] = {"use_sim_time": True} if _flag(values, "use_sim_time") else {}
+    clock: dict[str, str | float] = {"use_sim_time": True} if _flag(values, "use_sim_time") else {}
 
     def node(executable: str, *names: str, **more: str | int) -> NodeSpec:
         # An argument left empty leaves the parameter to the file.
@@ -109,3 +119,21 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
         arguments = ("-d", str(share / RVIZ_CONFIG), "-f", values["map_frame"] or "map")
         nodes.append(NodeSpec("rviz2", "rviz2", namespace, clock, arguments=arguments))
     return nodes
+
+
+def _typed(values: Mapping[str, str], name: str) -> str | float:
+    kind = type(getattr(ThorConfig, name))
+    try:
+        return _flag(values, name) if kind is bool else kind(values[name])
+    except ValueError as error:
+        raise InputError(f"{name} is a {'whole ' * (kind is int)}number, not {values[name]!r}") from error
+
+
+def thor_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
+    values = _completed(given, THOR_ARGUMENTS)
+    nodes = robot_graph(
+        {name: values[name] for name in values.keys() & ARGUMENTS.keys()} | {"use_sim_time": "1"}, share
+    )
+    settings = {name: _typed(values, name) for name in _THOR_SETTINGS if values[name]}
+    # A new simulator would start its clock and its scene anew, under the old map.
+    return [*nodes, replace(nodes[0], executable="thor_bridge", parameters=settings, respawn=False)]

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
 from rclpy.time import Time
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
@@ -12,7 +11,6 @@ from tf2_msgs.msg import TFMessage
 from refer_nodes import msg
 from refer_nodes.frame import Capture, Keyframe
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.geometry.transforms import quaternion_of
 from refer_nodes.mapping.mapper import LEVEL_FRAME
 from refer_nodes.ros import conversions, detections
 from refer_nodes.ros.base import ReferNode, latched
@@ -36,10 +34,7 @@ class MapOutput:
         header = Header(stamp=Time(nanoseconds=round(max(capture.stamp, 0) * 1e9)).to_msg(), frame_id=capture.frame_id)
         if scene.frame_id == LEVEL_FRAME and keyframe.frame.map_from_camera is not None:
             camera_from_level = keyframe.frame.sensor_from_camera @ np.linalg.inv(keyframe.frame.map_from_camera)
-            shift = dict(zip("xyz", camera_from_level[:3, 3].tolist(), strict=True))
-            turn = dict(zip("xyzw", quaternion_of(camera_from_level).tolist(), strict=True))
-            transform = Transform(translation=Vector3(**shift), rotation=Quaternion(**turn))
-            link = TransformStamped(header=header, child_frame_id=LEVEL_FRAME, transform=transform)
+            link = conversions.transform_message(header, LEVEL_FRAME, camera_from_level)
             self._level_frame.publish(TFMessage(transforms=[link]))
         self.scene(scene, header.stamp)
         self._keyframes.publish(conversions.keyframe_message(keyframe, header))

@@ -38,8 +38,8 @@ def text_marker(namespace: str, item: SceneObject, text: str, color: Rgb, lift: 
 class MarkerPublisher:
     """Keeps each marker's number, so that RViz moves it rather than blinks it, and deletes it with its object."""
 
-    def __init__(self, node: Node) -> None:
-        self._publisher = node.create_publisher(MarkerArray, "markers", latched())
+    def __init__(self, node: Node, topic: str = "markers") -> None:
+        self._publisher = node.create_publisher(MarkerArray, topic, latched())
         self._numbers: dict[tuple[str, object], int] = {}
         self._next = 0
 

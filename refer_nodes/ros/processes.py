@@ -14,7 +14,7 @@ from pathlib import Path
 from ament_index_python.packages import get_package_share_directory
 
 from refer_nodes.errors import InputError
-from refer_nodes.ros.graph import NodeSpec, robot_graph
+from refer_nodes.ros.graph import ARGUMENTS, THOR_ARGUMENTS, NodeSpec, robot_graph, thor_graph
 
 _GRACE = 10.0  # seconds to stop in
 _MOST_RESPAWNS, _RESPAWN_WINDOW = 5, 120.0
@@ -80,11 +80,17 @@ class RunningGraph:
                 process.wait()
 
 
+def graph_for(arguments: Mapping[str, str]) -> list[NodeSpec]:
+    """An argument that only `thor.launch.py` has, such as `scene`, asks for its graph."""
+    simulated = arguments.keys() & (THOR_ARGUMENTS.keys() - ARGUMENTS.keys())
+    return (thor_graph if simulated else robot_graph)(arguments, _share_folder())
+
+
 @contextlib.contextmanager
-def running(arguments: Mapping[str, str]) -> Iterator[RunningGraph]:
+def running(nodes: list[NodeSpec]) -> Iterator[RunningGraph]:
     graph = RunningGraph()
     try:
-        for node in robot_graph(arguments, _share_folder()):
+        for node in nodes:
             graph.start(node)
         yield graph
     finally:

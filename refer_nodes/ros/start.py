@@ -13,14 +13,14 @@ from refer_nodes.ros.graph import BAD_INPUT
 
 
 def main(name: str) -> int:
-    """`name` is mapper, captioner, grounder or player."""
+    """`name` is mapper, captioner, grounder, player or thor_bridge."""
     node = None
     try:
         # Imported here, as that takes seconds in which Ctrl-C should end the node as quietly as later.
         module = importlib.import_module(f"refer_nodes.ros.{name}_node")
         rclpy.init()
         try:
-            node = getattr(module, f"{name.capitalize()}Node")()
+            node = getattr(module, f"{name.title().replace('_', '')}Node")()
             node.start()
             gc.freeze()  # the libraries' objects would cost seconds to collect, now and at the exit
             rclpy.spin(node)

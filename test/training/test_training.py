@@ -24,20 +24,20 @@ from refer_nodes.perception.surface import surface_of
 from training.captioner.frames import labelled_frames
 from training.captioner.paper import Batch, paper_losses, train_paper_captioner
 from training.captioner.train import train_captioner
-from training.fit import Schedule, fit
+from training.fit import fit
 from training.grounder.data import Batches
 from training.grounder.losses import grounder_losses
 from training.grounder.shapes import train_shapes
 from training.grounder.train import train_grounder
-from training.language.grammar import known_words
 from training.pointgroup.train import train_pointgroup
 from training.rendering.library import MeshLibrary
+from training.schedule import Schedule
 from training.segmenter.train import train_segmenter
 
 SMALL = {
     "dim": 16,
     "coattention_dim": 16,
-    "word_dim": 8,
+    "word_dim": 24,
     "ap_channels": (4, 4, 8, 16),
     "ap_voxel": 0.2,
     "glp_channels": (4, 4, 8),
@@ -51,13 +51,6 @@ def bank(tmp_path_factory):
     return train_shapes(
         MeshLibrary(None), Schedule(2, 1e-3, device="cpu"), tmp_path_factory.mktemp("shapes"), views_each=1
     )
-
-
-@pytest.fixture(scope="module")
-def glove(tmp_path_factory):
-    path, rng = tmp_path_factory.mktemp("glove") / "glove.txt", np.random.default_rng(0)
-    path.write_text("".join(f"{word} {' '.join(map(str, rng.normal(size=8)))}\n" for word in sorted(known_words())))
-    return path
 
 
 def test_a_short_run_learns_on_rooms_that_it_never_saw(bank, refer, tmp_path):
@@ -94,29 +87,6 @@ def test_each_robot_ablation_has_gradients_and_reloads(preset, bank, refer, tmp_
     assert all(parameter.grad.isfinite().all() for parameter in network.matching.parameters())
     save_weights(tmp_path / "weights", "grounder", config, network)
     assert Grounder(tmp_path / "weights").config == config
-
-
-def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
-    def run(folder, dies_at=None):
-        def batch(step):
-            if step == dies_at:
-                raise MemoryError
-            return torch.randn(4, 3, generator=torch.Generator().manual_seed(step))
-
-        torch.manual_seed(0)
-        network = torch.nn.Linear(3, 1)
-        fit(
-            network,
-            batch,
-            lambda inputs: {"loss": (network(inputs) - 1).square().mean()},
-            Schedule(10, 0.1, checkpoint_steps=4),
-            folder,
-        )
-        return network.weight
-
-    with pytest.raises(MemoryError):
-        run(tmp_path / "broken", dies_at=6)
-    torch.testing.assert_close(run(tmp_path / "broken", dies_at=2), run(tmp_path / "whole"))
 
 
 def test_a_short_captioner_run_learns_to_speak(refer, tmp_path):

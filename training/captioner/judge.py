@@ -1,13 +1,14 @@
 """Judging a caption's words against the generator's truth."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from refer_nodes.captioning.truths import Truths
 from refer_nodes.captioning.vocabulary import OPENINGS, SENTENCES
 from refer_nodes.perception.priors import akin
-from training.captioner.frames import LabelledFrame
+from refer_nodes.scene import SceneObject
 from training.rooms.colors import SHADES
 
 _NAMING = rf"(?:an?|another|the) (?:({'|'.join(SHADES)}) )?(.+?)"
@@ -17,16 +18,15 @@ _CLAIMS = {
 }
 
 
-def verdicts(text: str, subject: int, labelled: LabelledFrame, truths: Truths) -> dict[str, bool]:
-    """Whether the class, the colour and the relations are right. What is not said, or has no truth, is left out.
-
-    `truths` are of the frame's objects and then its glimpsed ones.
-    """
+def verdicts(
+    text: str, subject: int, objects: Sequence[SceneObject], color: str | None, truths: Truths
+) -> dict[str, bool]:
+    """Whether the class, the colour and the relations are right. What is not said, or has no truth, is left out."""
     first, *rest = text.lower().removesuffix(".").split(". ")
-    objects, opening = labelled.scene.objects + labelled.glimpsed, _OPENING.fullmatch(first)
+    opening = _OPENING.fullmatch(first)
     right = {"class": opening is not None and akin(opening[2], objects[subject].label)}
-    if opening and opening[1] and labelled.colors[subject]:
-        right["colour"] = opening[1] == labelled.colors[subject]
+    if opening and opening[1] and color:
+        right["colour"] = opening[1] == color
 
     def is_true(sentence: str) -> bool:
         for pattern, meaning in _CLAIMS.items():

@@ -128,7 +128,7 @@ def truth_of(
 class Batches:
     config: GrounderConfig
     vectors: WordVectors
-    bank: ShapeBank
+    bank: ShapeBank | None  # without one, objects have no points
     strange_words: Sequence[str] = ()
     thor_layouts: Sequence[ThorLayout] = ()
     seed: int = 0
@@ -145,6 +145,9 @@ class Batches:
                 return observation
 
     def __call__(self, step: int) -> Batch:
+        return batch_of(*self.rooms_at(step), self.vectors)
+
+    def rooms_at(self, step: int) -> tuple[list[RoomSample], list[Description]]:
         rng = random.Random(f"{self.seed} {step}")
         samples, spoken = [], []
         for _ in range(self.rooms):
@@ -156,7 +159,9 @@ class Batches:
                 self.strange_words,
                 self.drills * (1.5 if observation.mapped else 0.5),
             )
-            if self.config.open_vocabulary:
+            if self.bank is None:
+                scene, shapes = observation.scene, None
+            elif self.config.open_vocabulary:
                 scene, shapes = observation.scene, self.bank.features_of(observation, rng)
             else:
                 scene, shapes = self.bank.with_points(observation, rng), None
@@ -165,7 +170,11 @@ class Batches:
             truth = truth_of(scene, inputs, names, descriptions, self.config)
             samples.append(RoomSample(inputs, label_input(names, self.vectors, _CPU), shapes, truth))
             spoken += descriptions
-        vectors, mask = padded_vectors(self.vectors, [description.words for description in spoken])
-        tags = torch.full(mask.shape, IGNORED)
-        tags[mask] = torch.tensor([tag for description in spoken for tag in description.tags])
-        return Batch(samples, vectors, mask, tags)
+        return samples, spoken
+
+
+def batch_of(samples: list[RoomSample], spoken: Sequence[Description], words: WordVectors) -> Batch:
+    vectors, mask = padded_vectors(words, [description.words for description in spoken])
+    tags = torch.full(mask.shape, IGNORED)
+    tags[mask] = torch.tensor([tag for description in spoken for tag in description.tags])
+    return Batch(samples, vectors, mask, tags)

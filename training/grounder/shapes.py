@@ -17,10 +17,11 @@ from refer_nodes.grounding.config import ROBOT
 from refer_nodes.grounding.inputs import object_voxels
 from refer_nodes.nn.sparse import SparseVoxels
 from refer_nodes.scene import Scene, SceneObject
-from training.fit import Losses, Schedule, fit
+from training.fit import Losses, fit
 from training.rendering.library import MeshLibrary
 from training.rooms.kinds import Kind, kinds
 from training.rooms.observe import Observation
+from training.schedule import Schedule
 
 OUTLINES = (None, "round", "rectangular", "l-shaped")
 _POINTS = 900

@@ -14,6 +14,7 @@ from refer_nodes.geometry.transforms import apply
 from refer_nodes.geometry.voxels import voxel_means
 from refer_nodes.nn.sparse import SparseVoxels
 from refer_nodes.perception.pointgroup.network import cloud_input
+from refer_nodes.scene import STRUCTURE_LABELS
 from training.cache import Tensors
 from training.rendering.library import MeshLibrary
 from training.rendering.raycast import camera_with, random_viewpoint
@@ -21,11 +22,9 @@ from training.rendering.varied import VariedCaster
 from training.rooms.furnish import furnished_room
 from training.rooms.kinds import kinds
 
-_CROP_POINTS = 14_000
-
 
 def scan_room(library: MeshLibrary, rng: random.Random) -> list[Tensors]:
-    room, names = furnished_room(rng, allowed=library.can_draw), list(kinds())
+    room = furnished_room(rng, allowed=library.can_draw)
     caster, seen = VariedCaster(room, library, rng), []
     for _ in range(rng.choice([1, 4, 10, 16, 16])):
         pose = random_viewpoint(room, rng)
@@ -37,15 +36,21 @@ def scan_room(library: MeshLibrary, rng: random.Random) -> list[Tensors]:
     fused = np.concatenate(seen)
     if len(fused) < 1000:
         return []
-    first, means = voxel_means(fused[:, :3], 0.03, fused[:, :6])
+    cloud = Cloud(fused[:, :3], fused[:, 3:6].astype(np.uint8))
+    return [scan_of(cloud, fused[:, 6], [item.kind.name for item in room.items])]
+
+
+def scan_of(cloud: Cloud, items: np.ndarray, names: Sequence[str]) -> Tensors:
+    """`items` holds each point's index into `names`, which are kinds. The floor must be at z = 0."""
+    first, means = voxel_means(cloud.points, 0.03, np.hstack([cloud.points, cloud.colors_or_gray]))
     arrays = {
         "points": means[:, :3].astype(np.float32),
         "colors": means[:, 3:].astype(np.uint8),
-        "items": fused[first, 6].astype(np.int16),
-        "classes": np.array([names.index(item.kind.name) for item in room.items]),
-        "things": np.array([not item.is_structure for item in room.items]),
+        "items": items[first].astype(np.int16),
+        "classes": np.array([list(kinds()).index(name) for name in names]),
+        "things": np.array([name not in STRUCTURE_LABELS for name in names]),
     }
-    return [{name: torch.from_numpy(array) for name, array in arrays.items()}]
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
 @dataclass(frozen=True)
@@ -66,13 +71,14 @@ class Crop:
 class Crops:
     scans: Sequence[Tensors]
     seed: int = 0
+    points: int = 14_000
 
     def __call__(self, step: int) -> Crop:
         rng = random.Random(f"{self.seed} {step}")
         scan = {name: tensor.numpy() for name, tensor in rng.choice(self.scans).items()}
         points, is_thing = scan["points"], scan["things"][scan["items"]]
         middle = points[rng.choice(np.flatnonzero(is_thing).tolist() or [0])]
-        kept = np.argsort(np.linalg.norm((points - middle) * [1, 1, 0.7], axis=1))[:_CROP_POINTS]
+        kept = np.argsort(np.linalg.norm((points - middle) * [1, 1, 0.7], axis=1))[: self.points]
         points = (points[kept] * [rng.choice([-1, 1]), 1, 1]) @ yaw_rotation(rng.uniform(0, 2 * math.pi))
         noise = np.random.default_rng(rng.getrandbits(32))
         points = points * rng.uniform(0.92, 1.08) + noise.normal(0, rng.uniform(0, 0.012), points.shape)

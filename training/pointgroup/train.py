@@ -1,5 +1,6 @@
 """Training PointGroup on scans of generated rooms."""
 
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
@@ -12,11 +13,12 @@ from refer_nodes.perception.pointgroup.clustering import proposals
 from refer_nodes.perception.pointgroup.network import PointGroup, PointGroupConfig
 from refer_nodes.perception.pointgroup.segmenter import family_of_each
 from refer_nodes.perception.priors import as_known_classes
-from training.cache import cached_rooms
-from training.fit import Losses, Schedule, fit
+from training.cache import Tensors, cached_rooms
+from training.fit import Losses, fit
 from training.pointgroup.data import Crop, Crops, scan_room
 from training.rendering.library import MeshLibrary
 from training.rooms.kinds import kinds
+from training.schedule import Schedule
 
 _CLUSTERS_AT = 2.0  # semantic loss below which proposals are worth scoring
 
@@ -28,7 +30,7 @@ def _best_overlaps(found: list[np.ndarray], items: np.ndarray) -> np.ndarray:
 
 
 def pointgroup_losses(network: PointGroup, as_known: np.ndarray, crop: Crop) -> Losses:
-    features, logits, offsets = network(crop.voxels)
+    features, logits, offsets = (part.float() for part in network(crop.voxels))
     semantic = functional.cross_entropy(logits, crop.classes, reduction="none") @ crop.weights / crop.weights.sum()
     weights = crop.weights * torch.from_numpy(crop.items >= 0).to(crop.weights)
     errors = (offsets - crop.offsets).abs().sum(dim=1) + 1 - torch.cosine_similarity(offsets, crop.offsets, eps=1e-2)
@@ -44,12 +46,17 @@ def pointgroup_losses(network: PointGroup, as_known: np.ndarray, crop: Crop) -> 
 
 
 def train_pointgroup(library: MeshLibrary, schedule: Schedule, rooms: int, folder: Path) -> Path:
-    scans = list(cached_rooms(rooms, partial(scan_room, library), "pointgroup", schedule.seed, folder / "rooms"))
+    scans = cached_rooms(rooms, partial(scan_room, library), "pointgroup", schedule.seed, folder / "rooms")
+    return fit_pointgroup(scans, schedule, folder)
+
+
+def fit_pointgroup(scans: Iterable[Tensors], schedule: Schedule, folder: Path) -> Path:
+    config = schedule.configured(PointGroupConfig(tuple(kinds())))
+    crops = Crops(list(scans), schedule.seed, schedule.batch or Crops.points)
     torch.manual_seed(schedule.seed)
-    config = PointGroupConfig(tuple(kinds()))
     network = PointGroup(config)
     losses = partial(pointgroup_losses, network, as_known_classes(config.classes))
-    fit(network, Crops(scans, schedule.seed), losses, schedule, folder)
+    fit(network, crops, losses, schedule.over(len(crops.scans)), folder)
     weights = folder / "pointgroup.safetensors"
     save_weights(weights, "pointgroup", config, network)
     return weights

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from refer_nodes.geometry.boxes import Box, vector3
+from refer_nodes.thor.conventions import aligned_box
 from refer_nodes.words import label_words
 from training.rooms.furnish import empty_room, painted
 from training.rooms.kinds import Kind, kinds
@@ -24,9 +25,8 @@ def read_thor_layouts(folder: Path) -> list[ThorLayout]:
         layout = []
         for entry in json.loads(path.read_text()):
             kind = by_word.get(" ".join(label_words(entry["objectType"])))
-            center, size = (entry["axisAlignedBoundingBox"][key] for key in ("center", "size"))
-            if kind and kind.name != "floor" and min(size.values()) > 0:
-                layout.append((kind, Box((center["z"], -center["x"], center["y"]), (size["z"], size["x"], size["y"]))))
+            if kind and kind.name != "floor" and (box := aligned_box(entry)).volume > 0:
+                layout.append((kind, box))
         corners = np.concatenate([box.corners() for _, box in layout])
         middle = (corners.min(axis=0) + corners.max(axis=0)) / 2 * [1, 1, 0]
         layouts.append([(kind, box.moved(0, -middle)) for kind, box in layout])

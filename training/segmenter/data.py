@@ -3,23 +3,22 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 import torch
 
+from refer_nodes.geometry.camera import Camera
 from refer_nodes.nn.patches import PatchEncoder
 from refer_nodes.perception.segmentation.superpixels import PATCHES, Graph, superpixel_graph
 from refer_nodes.perception.surface import surface_of
-from training.cache import Tensors, cached_rooms
+from training.cache import Tensors
 from training.rendering.library import MeshLibrary
-from training.rendering.raycast import camera_with, random_viewpoint
+from training.rendering.raycast import Rendering, camera_with, random_viewpoint
 from training.rendering.varied import VariedCaster
 from training.rooms.furnish import furnished_room
 from training.rooms.kinds import kinds
 
-_VIEWS = 4
+VIEWS = 4
 
 
 @dataclass(frozen=True)
@@ -33,39 +32,44 @@ class Example:
         return Example(self.graph.to(device), self.classes.to(device), self.weights.to(device), self.joined.to(device))
 
 
-def _room_examples(library: MeshLibrary, encoder: PatchEncoder, rng: random.Random) -> list[Tensors]:
-    room, names = furnished_room(rng, allowed=library.can_draw), list(kinds())
-    caster, examples = VariedCaster(room, library, rng), []
-    classes = np.array([names.index(item.kind.name) for item in room.items])
+def example_of(rendering: Rendering, names: Sequence[str], encoder: PatchEncoder, rng: random.Random) -> Tensors:
+    """`names` holds the kind of each instance."""
+    frame = rendering.frame
+    assert frame.map_from_camera is not None
+    classes = np.array([list(kinds()).index(name) for name in names])
     # All walls count as one thing.
-    identity = np.array([-1 if item.kind.name == "wall" else index for index, item in enumerate(room.items)])
-    for _ in range(_VIEWS):
+    identity = np.array([-1 if name == "wall" else index for index, name in enumerate(names)])
+    surface = surface_of(frame, frame.map_from_camera, 6.0)
+    superpixels, graph = superpixel_graph(surface, encoder(frame.color, PATCHES)[1], rng.gauss(0, 0.015))
+    cells = surface.sampled(rendering.instances)
+    votes = np.zeros((len(graph.nodes), len(classes)))
+    np.add.at(votes, (superpixels[cells >= 0], cells[cells >= 0]), 1)
+    item, purity = votes.argmax(axis=1), votes.max(axis=1) / np.bincount(superpixels.ravel())
+    here, there = graph.ends.view(2, 2, -1)[:, 0].numpy()
+    return {
+        **vars(replace(graph, looks=graph.looks.half())),
+        "classes": torch.from_numpy(classes[item]),
+        "weights": torch.from_numpy(purity**2 / np.bincount(item)[item] ** 0.4).float(),
+        "joined": torch.from_numpy(identity[item[here]] == identity[item[there]]),
+    }
+
+
+def random_camera(rng: random.Random) -> Camera:
+    return camera_with(336, 252, rng.uniform(48, 90))
+
+
+def room_examples(library: MeshLibrary, encoder: PatchEncoder, rng: random.Random) -> list[Tensors]:
+    room = furnished_room(rng, allowed=library.can_draw)
+    caster, names, examples = VariedCaster(room, library, rng), [item.kind.name for item in room.items], []
+    for _ in range(VIEWS):
         pose = random_viewpoint(room, rng)
-        rendering = caster.render(camera_with(336, 252, rng.uniform(48, 90)), pose)
-        surface = surface_of(rendering.frame, pose, 6.0)
-        superpixels, graph = superpixel_graph(surface, encoder(rendering.frame.color, PATCHES)[1], rng.gauss(0, 0.015))
-        cells = surface.sampled(rendering.instances)
-        votes = np.zeros((len(graph.nodes), len(classes)))
-        np.add.at(votes, (superpixels[cells >= 0], cells[cells >= 0]), 1)
-        item, purity = votes.argmax(axis=1), votes.max(axis=1) / np.bincount(superpixels.ravel())
-        here, there = graph.ends.view(2, 2, -1)[:, 0].numpy()
-        examples.append(
-            {
-                **vars(replace(graph, looks=graph.looks.half())),
-                "classes": torch.from_numpy(classes[item]),
-                "weights": torch.from_numpy(purity**2 / np.bincount(item)[item] ** 0.4).float(),
-                "joined": torch.from_numpy(identity[item[here]] == identity[item[there]]),
-            }
-        )
+        examples.append(example_of(caster.render(random_camera(rng), pose), names, encoder, rng))
     return examples
 
 
-def rendered_examples(rooms: int, library: MeshLibrary, seed: int, device: str, folder: Path) -> list[Example]:
-    examples = []
-    for saved in cached_rooms(rooms, partial(_room_examples, library, PatchEncoder(device)), "segmenter", seed, folder):
-        truth = [saved.pop(name) for name in ("classes", "weights", "joined")]
-        examples.append(Example(Graph(**saved), *truth))
-    return examples
+def restored(saved: Tensors) -> Example:
+    truth = [saved.pop(name) for name in ("classes", "weights", "joined")]
+    return Example(Graph(**saved), *truth)
 
 
 @dataclass

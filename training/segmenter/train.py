@@ -1,21 +1,26 @@
 """Training the segmenter on rendered rooms."""
 
+import math
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
 import torch
 from torch.nn import functional
 
+from refer_nodes.nn.patches import PatchEncoder
 from refer_nodes.nn.weights import save_weights
 from refer_nodes.perception.segmentation.network import SegmenterConfig, SegmenterNetwork
-from training.fit import Losses, Schedule, fit
+from training.cache import Tensors, cached_rooms
+from training.fit import Losses, fit
 from training.rendering.library import MeshLibrary
 from training.rooms.kinds import kinds
-from training.segmenter.data import Batches, Example, rendered_examples
+from training.schedule import Schedule
+from training.segmenter.data import Batches, Example, restored, room_examples
 
 
 def segmenter_losses(network: SegmenterNetwork, batch: Example) -> Losses:
-    logits, joins = network(batch.graph)
+    logits, joins = (part.float() for part in network(batch.graph))
     weights = batch.weights
     named = functional.cross_entropy(logits, batch.classes, reduction="none", label_smoothing=0.02) @ weights
     here, there = batch.graph.ends.view(2, 2, -1)[:, 0]
@@ -26,11 +31,17 @@ def segmenter_losses(network: SegmenterNetwork, batch: Example) -> Losses:
 
 
 def train_segmenter(library: MeshLibrary, schedule: Schedule, rooms: int, folder: Path) -> Path:
-    examples = rendered_examples(rooms, library, schedule.seed, schedule.device, folder / "rooms")
+    render = partial(room_examples, library, PatchEncoder(schedule.device, exact=True))
+    return fit_segmenter(cached_rooms(rooms, render, "segmenter", schedule.seed, folder / "rooms"), schedule, folder)
+
+
+def fit_segmenter(examples: Iterable[Tensors], schedule: Schedule, folder: Path) -> Path:
+    config = schedule.configured(SegmenterConfig(tuple(kinds())))
+    batches = Batches(list(map(restored, examples)), schedule.seed, schedule.batch or Batches.size)
     torch.manual_seed(schedule.seed)
-    config = SegmenterConfig(tuple(kinds()))
     network = SegmenterNetwork(config)
-    fit(network, Batches(examples, schedule.seed), partial(segmenter_losses, network), schedule, folder)
+    schedule = schedule.over(math.ceil(len(batches.examples) / batches.size))
+    fit(network, batches, partial(segmenter_losses, network), schedule, folder)
     weights = folder / "segmenter.safetensors"
     save_weights(weights, "segmenter", config, network)
     return weights

@@ -1,0 +1,1 @@
+"""AI2-THOR: its conventions, its process, and moving in it."""

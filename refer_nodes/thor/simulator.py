@@ -1,0 +1,139 @@
+"""A running AI2-THOR. No call waits for ever, and closing it leaves no process."""
+
+import contextlib
+import gzip
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from refer_nodes.errors import InputError
+from refer_nodes.frame import Frame
+from refer_nodes.scene import Pose2D, Scene
+from refer_nodes.thor import conventions
+from refer_nodes.thor.config import ThorConfig
+
+_MAX_HOUSE_BYTES = 50_000_000
+
+
+class Refused(InputError):
+    """The simulator would not do it, and runs on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    metadata: conventions.Metadata
+    color: np.ndarray
+    depth: np.ndarray
+    instance_colors: np.ndarray
+
+    @property
+    def robot(self) -> Pose2D:
+        return conventions.robot_pose(self.metadata)
+
+    def frame(self) -> Frame:
+        camera, pose = conventions.camera(self.metadata), conventions.map_from_camera(self.metadata)
+        return Frame(self.color, conventions.metres(self.depth), camera, pose)
+
+    def labels(self, truth: Scene) -> np.ndarray:
+        """(H, W) uint16: each pixel's place among the true objects, from 1; 0 for anything else."""
+        place = {item.id: index for index, item in enumerate(truth.objects, 1)}
+        weights = np.array([1 << 16, 1 << 8, 1])
+        by_color = {int(one["color"] @ weights): place.get(one["name"], 0) for one in self.metadata["colors"] or ()}
+        colors, pixels = np.unique(self.instance_colors @ weights, return_inverse=True)
+        return np.array([by_color.get(color, 0) for color in colors.tolist()], np.uint16)[pixels].reshape(
+            self.depth.shape
+        )
+
+
+def _scene(name: str) -> str | dict[str, Any]:
+    if not name.lower().endswith((".json", ".gz")):
+        return name
+    try:
+        with (gzip.open if name.lower().endswith(".gz") else open)(Path(name).expanduser(), "rb") as file:
+            content = file.read(_MAX_HOUSE_BYTES + 1)
+        if len(content) > _MAX_HOUSE_BYTES:
+            raise ValueError("it is larger than 50 MB")
+        house = json.loads(content)
+        if not isinstance(house, dict) or "rooms" not in house:
+            raise ValueError("it has no `rooms`")
+    except (OSError, EOFError, ValueError, RecursionError) as error:
+        raise Refused(f"{name} is no ProcTHOR house: {error}") from error
+    return house
+
+
+class Simulator:
+    def __init__(self, config: ThorConfig) -> None:
+        scene = _scene(config.scene)
+        self._config = config = replace(config, executable=os.path.expanduser(config.executable))  # noqa: PTH111
+        self._pipe, theirs = Pipe()
+        # A group of its own, which Unity joins: one signal ends both.
+        command = [sys.executable, "-m", "refer_nodes.thor.worker", str(theirs.fileno())]
+        self._worker = subprocess.Popen(command, pass_fds=[theirs.fileno()], stdout=2, start_new_session=True)
+        theirs.close()
+        try:
+            self._ask((config, scene), config.download_timeout, "downloading its Unity build")
+            self.event = Event(*self._ask(None, config.start_timeout, "starting"))
+            self._settle(scene)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if self._worker.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self._worker.pid, signal.SIGKILL)
+            self._worker.wait()
+        self._pipe.close()
+
+    def _ask(self, request: Any, timeout: float, doing: str) -> Any:
+        try:
+            if request is not None:
+                with contextlib.suppress(BrokenPipeError):  # its last words are still to be read
+                    self._pipe.send(request)
+            answered = self._pipe.poll(timeout)
+            kind, value = (
+                self._pipe.recv() if answered else ("failed", f"AI2-THOR hung for {timeout:g} s while {doing}")
+            )
+        except (EOFError, OSError):
+            kind, value = "failed", f"AI2-THOR ended while {doing}"
+        if kind == "failed":
+            self.close()
+            raise InputError(value)
+        if kind == "refused":
+            raise Refused(value)
+        return value
+
+    def check(self) -> None:
+        """Raises if the simulator has died since the last action."""
+        if self._pipe.poll():
+            self._ask(None, 0, "idle")
+
+    def act(self, actions: Sequence[dict[str, Any]]) -> Any:
+        """Raises `Refused`, with the simulator's reason, at the first that fails. Returns what the last returned."""
+        for action in actions:
+            self.event = Event(*self._ask(("step", action), self._config.action_timeout, f"doing {action['action']}"))
+            if not self.event.metadata["lastActionSuccess"]:
+                raise Refused(self.event.metadata["errorMessage"] or f"{action['action']} failed")
+        return self.event.metadata["actionReturn"]
+
+    def load(self, name: str) -> None:
+        scene = _scene(name)
+        self.event = Event(*self._ask(("scene", scene), self._config.start_timeout, "loading a scene"))
+        self._settle(scene)
+
+    def _settle(self, scene: str | dict[str, Any]) -> None:
+        if not self.event.metadata["lastActionSuccess"]:
+            raise Refused(f"the scene did not load: {self.event.metadata['errorMessage']}")
+        if isinstance(scene, dict) and (start := scene.get("metadata", {}).get("agent")):
+            self.act([{**start, "action": "TeleportFull"}])
+        points = self.act([{"action": "GetReachablePositions"}])
+        self.reachable = np.array([conventions.position(point)[:2] for point in points]).reshape(-1, 2)

@@ -1,0 +1,16 @@
+# Every shipped weight file, from nothing, into runs/shipped. The same command resumes.
+- {command: shapes, out: runs/shipped/shapes}
+- &grounder
+  {command: grounder, shapes: runs/shipped/shapes/bank.pt, out: runs/shipped/grounder-1, network: {shortcuts: false}}
+- {<<: *grounder, start_from: runs/shipped/grounder-1/grounder.safetensors, out: runs/shipped/grounder-2,
+   steps: 1000, learning_rate: 0.0012, drills: 0.35, seed: 1}
+- {<<: *grounder, start_from: runs/shipped/grounder-2/grounder.safetensors, out: runs/shipped/grounder-3,
+   steps: 3000, learning_rate: 0.002, drills: 0.2, seed: 2, network: {}}
+- {<<: *grounder, start_from: runs/shipped/grounder-3/grounder.safetensors, out: runs/shipped/grounder-4,
+   steps: 1250, learning_rate: 0.0007, drills: 0.05, seed: 3, network: {}}
+- {<<: *grounder, start_from: runs/shipped/grounder-4/grounder.safetensors, out: runs/shipped/grounder-5,
+   steps: 5000, learning_rate: 0.0015, drills: 0.08, seed: 4, network: {}, export: runs/shipped/grounder.safetensors}
+- {command: captioner, out: runs/shipped/captioner, export: runs/shipped/captioner.safetensors}
+- {command: segmenter, out: runs/shipped/segmenter, export: runs/shipped/segmenter.safetensors}
+- {command: pointgroup, out: runs/shipped/pointgroup, export: runs/shipped/pointgroup.safetensors}
+- {command: names, out: runs/shipped/names.safetensors}

@@ -1,0 +1,1 @@
+"""ScanNet, and the benchmarks on it: ScanRefer, Nr3D and Sr3D."""

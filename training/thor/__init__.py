@@ -1,0 +1,1 @@
+"""Embodied evaluation in AI2-THOR."""

@@ -1,0 +1,146 @@
+"""One scene: explore it, ask, drive to each answer, and judge the captions."""
+
+import math
+import random
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from refer_nodes import srv
+from refer_nodes.captioning.truths import Truths
+from refer_nodes.frame import Frame
+from refer_nodes.geometry.boxes import Box, aligned_iou, grown_iou
+from refer_nodes.geometry.transforms import heading_of
+from refer_nodes.grounding.answer import Answer
+from refer_nodes.mapping.goal import approach_pose, footprint_distance
+from refer_nodes.ros import conversions
+from refer_nodes.scene import Pose2D, Scene, SceneObject
+from refer_nodes.thor.routes import Routes
+from refer_nodes.viz.map_picture import draw_map
+from training.captioner.judge import verdicts
+from training.report import embedded
+from training.thor.agent import Agent
+from training.thor.questions import Question, questions
+
+_SEEN = 0.01  # of some frame; what is smaller is not asked for
+_STAND_REACH, _MOST_STANDS, _TURNS = 1.8, 40, 8
+_PITCHES = (0.45, 0.15)
+_SUCCESS_REACH, _SUCCESS_ANGLE = 1.0, math.radians(60)
+_CLEARANCE = 0.35
+
+
+@dataclass
+class Exploration:
+    frames: list[Frame]  # only if they are to be recorded
+    best_views: dict[int, tuple[float, np.ndarray]]  # by true object: its share of the picture, and the picture
+
+
+def _stands(reachable: np.ndarray) -> list[np.ndarray]:
+    """Open spots, so that every reachable position is near one."""
+    apart = np.linalg.norm(reachable[:, None] - reachable[None], axis=-1)
+    uncovered, openness, stands = np.ones(len(reachable), bool), (apart < 0.6).sum(axis=1), []
+    while uncovered.mean() > 0.03 and len(stands) < _MOST_STANDS:
+        best = ((apart[:, uncovered] < _STAND_REACH).sum(axis=1) * openness).argmax()
+        uncovered &= apart[best] >= _STAND_REACH
+        stands.append(reachable[best])
+    return stands
+
+
+def _explore(agent: Agent, reachable: np.ndarray, keep_frames: bool) -> Exploration:
+    """It knows where it can stand, and nothing of the objects."""
+    exploration, stands, pitch = Exploration([], {}), _stands(reachable), 0.0
+    while stands:
+        here = agent.pose
+        x, y = stands.pop(int(np.linalg.norm(np.subtract(stands, (here.x, here.y)), axis=1).argmin())).tolist()
+        agent.drive(Pose2D(x, y, here.yaw))
+        for down in _PITCHES:
+            agent.act("look", angle=down - pitch)
+            pitch = down
+            for turn in range(_TURNS):
+                frame, labels = agent.view(agent.act("rotate", angle=math.tau / _TURNS * (1 if turn else 0.5)))
+                exploration.frames += [frame] * keep_frames
+                for index, share in enumerate(np.bincount(labels.ravel())[1:] / labels.size):
+                    if share > exploration.best_views.get(index, (_SEEN,))[0]:
+                        outside = (labels != index + 1)[..., None]
+                        exploration.best_views[index] = share, np.where(outside, frame.color // 2, frame.color)
+    return exploration
+
+
+def _arrived(pose: Pose2D, box: Box, reach: float) -> bool:
+    here = np.array([[pose.x, pose.y, 0]])
+    off = math.remainder(heading_of(np.subtract(box.center, here[0])) - pose.yaw, math.tau)
+    return bool(footprint_distance(box, here)[0] <= reach and abs(off) < _SUCCESS_ANGLE)
+
+
+def _navigate(agent: Agent, goal: Pose2D | None, true: Box, reachable: np.ndarray) -> dict[str, float]:
+    """Success is to end facing the true object, within a metre of it, or as near as one can get."""
+    routes, gaps = Routes(reachable, agent.pose), footprint_distance(true, np.pad(reachable, ((0, 0), (0, 1))))
+    reach = max(_SUCCESS_REACH, gaps[np.isfinite(routes.lengths)].min() + 0.25)
+    shortest, travelled = routes.lengths[gaps <= reach].min(), agent.drive(goal) if goal else 0.0
+    success = goal is not None and _arrived(agent.pose, true, reach)
+    # Where the agent stands near enough already, only a detour beyond that reach counts against it.
+    return {"arrived": success, "spl": success * float(min(1.0, max(shortest, 0.25) / max(travelled, 0.25)))}
+
+
+def _ask(agent: Agent, question: Question, mapped: Scene) -> tuple[Answer, float, Pose2D | None]:
+    agent.goals.clear()
+    start = time.perf_counter()
+    answer = conversions.answer_from(agent.call(srv.Ground, "ground", text=question.text).answer)
+    latency = time.perf_counter() - start
+    if answer.best is None:
+        return answer, latency, None
+    if answer.status == "found" and agent.client.wait(lambda: agent.goals, 0.5):
+        return answer, latency, conversions.planar_pose(agent.goals[-1].pose)
+    # The grounder sends no goal for an ambiguous answer. With nobody to ask, the agent takes the likeliest.
+    here, (x, y, _) = agent.pose, answer.best.box.center
+    straight = Pose2D(x, y, math.atan2(y - here.y, x - here.x))
+    return answer, latency, approach_pose(mapped, answer.best.box, _CLEARANCE) or straight
+
+
+def _captions(agent: Agent, truth: Scene) -> list[dict[str, Any]]:
+    truths, judged = Truths(truth), []
+    for caption in agent.call(srv.Describe, "describe").captions:
+        box = conversions.object_from(caption.object).box
+        overlaps = [grown_iou(box, item.box, 0.1) * (not item.is_structure) for item in truth.objects]
+        subject = int(np.argmax(overlaps))
+        real = overlaps[subject] >= 0.25
+        right = verdicts(caption.text, subject, truth.objects, None, truths) if real else {"class": False}
+        judged.append({"text": caption.text, "is": truth.objects[subject].label if real else "nothing", **right})
+    return judged
+
+
+def run_episode(
+    agent: Agent, scene: str, count: int, seed: int, true_instances: Any, keep_frames: bool
+) -> tuple[dict[str, Any], list[Frame]]:
+    """`true_instances`, a publisher, takes the mapper's place."""
+    truth, reachable = agent.enter(scene)
+    if not true_instances:
+        agent.call(srv.Reset, "reset")
+    exploration = _explore(agent, reachable, keep_frames)
+    explored = agent.act("rotate")
+    if true_instances:
+        true_instances.publish(conversions.scene_message(truth, agent.latest["thor/true_objects"].header))
+        agent.client.spin(1.0)
+        mapped = truth
+    else:
+        agent.wait(lambda: agent.stamp_of("objects") >= explored, "the mapper to catch up")
+        mapped = conversions.scene_from(agent.latest["objects"])
+        mapped = replace(mapped, cloud=conversions.cloud_from(agent.latest["cloud"]))
+    asked = questions(truth, exploration.best_views, count, random.Random(f"{seed} {scene}"))
+    answers, captions, records = [_ask(agent, one, mapped) for one in asked], _captions(agent, truth), []
+    for question, (answer, latency, goal) in zip(asked, answers, strict=True):
+        true = truth.objects[question.target].box
+        record = {"text": question.text, "unique": question.unique, "status": answer.status, "latency": latency}
+        box = answer.best.box if answer.best else Box((0, 0, -99), (0, 0, 0))
+        record |= {"answer": answer.best and answer.best.label, "iou": aligned_iou(box, true)}
+        record |= {"grown_iou": grown_iou(box, true, 0.1), **_navigate(agent, goal, true, reachable)}
+        if aligned_iou(box, true) < 0.25 or not record["arrived"]:
+            marked = replace(mapped, objects=(*mapped.objects, SceneObject("meant", "meant", true)))
+            pictures = exploration.best_views[question.target][1], draw_map(marked, {"meant": "MEANT"}, answer)
+            record["pictures"] = [embedded(picture, 560) for picture in pictures]
+        records.append(record)
+    views = sorted(exploration.best_views.items(), key=lambda view: truth.objects[view[0]].is_structure - view[1][0])
+    pictures = [embedded(draw_map(mapped, {})), *(embedded(picture, 360) for _, (_, picture) in views[:2])]
+    return {"scene": scene, "questions": records, "captions": captions, "pictures": pictures}, exploration.frames
