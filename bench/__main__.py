@@ -1,98 +1,54 @@
-"""Each row times the product's way and a baseline's in the same run, with the shipped weights."""
+"""Each row times the product's way and, where it has one, a baseline's in the same run."""
 
 import argparse
-import random
-import statistics
-import time
-import zlib
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import importlib
+import os
+import tempfile
+from pathlib import Path
 
-import numpy as np
 import torch
 
-from refer_nodes.captioning.captioner import Captioner
-from refer_nodes.geometry.boxes import Box, vector3
-from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.grounding.grounder import Grounder
+from bench.inputs import RandomWords, write_random_models
+from bench.timing import Setup
 from refer_nodes.nn.devices import resolve_device
-from refer_nodes.scene import Scene, SceneObject
 
-LABELS = ("chair", "table", "couch", "plant", "lamp", "box", "door", "window", "cup", "monitor")
-QUERY = "the red chair next to the table that is closest to the window"
-
-
-class RandomWords:
-    """Stands in for the text encoder, whose vectors the product caches anyway. The answers mean nothing."""
-
-    def __init__(self) -> None:
-        self._table = torch.nn.functional.normalize(torch.randn(4096, 384), dim=1)
-
-    def __call__(self, words: Sequence[str]) -> torch.Tensor:
-        return self._table[[zlib.crc32(word.encode()) % len(self._table) for word in words]]
-
-    def knows(self, word: str) -> bool:
-        return True
-
-
-def scene_of(count: int) -> Scene:
-    rng, side = np.random.default_rng(0), count**0.5
-    objects = []
-    for index in range(count):
-        box = Box(vector3([*rng.uniform(0, side, 2), 0.4]), vector3(rng.uniform(0.3, 0.9, 3)), rng.uniform(0, 3))
-        surface = rng.uniform(-0.5, 0.5, (1000, 3))
-        surface[np.arange(1000), rng.integers(0, 3, 1000)] = 0.5
-        cloud = Cloud(box.to_map(surface * box.size))
-        objects.append(
-            SceneObject(index, random.Random(index).choice(LABELS), box, 0.9, vector3(rng.uniform(0, 255, 3)), cloud)
-        )
-    return Scene(tuple(objects))
-
-
-def milliseconds(work: Callable[[], object], repeats: int = 9) -> float:
-    """The median, after one call to warm up. Results reach the CPU, so a GPU has finished too."""
-    work()
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times)
-
-
-def row(name: str, ours: Callable[[], object], baseline: Callable[[], object]) -> None:
-    fast, slow = milliseconds(ours), milliseconds(baseline, 3)
-    print(f"| {name} | {fast:.1f} | {slow:.1f} | {slow / fast:.1f}× |", flush=True)
+# By module. Only `models` runs on a bare host, so the others are imported when they are asked for.
+GROUPS = {
+    **dict.fromkeys(("query", "captions", "sparse", "perception"), "models"),
+    **dict.fromkeys(("start", "recording"), "commands"),
+    "service": "service",
+    **dict.fromkeys(("length", "clouds"), "scale"),
+    "training": "training",
+}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("groups", nargs="*", help=f"of {', '.join(GROUPS)}; all if none is named")
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--random-words", action="store_true", help="on a host that cannot fetch the text encoder")
+    parser.add_argument("--recording", type=Path, help="a bag; without one, made-up frames and the demo's")
+    parser.add_argument("--queries", type=Path, help='for the recording: JSON lines, each with a "text"')
+    parser.add_argument("--offline", action="store_true", help="random pretrained models; only the first four groups")
     args = parser.parse_args()
-    vectors = RandomWords() if args.random_words else None
-    grounder = Grounder(device=args.device, vectors=vectors)
-    captioner = Captioner(grounder, device=args.device)
-    print(f"Device {resolve_device(args.device)}, {torch.get_num_threads()} threads\n")
-    print("| Work | ms | Baseline, ms | Gain |\n|---|---|---|---|")
-
-    def query(count: int) -> None:
-        scene = scene_of(count)
-        # A copy is a new scene to the grounder, so it is encoded anew, as the paper's code does for every query.
-        row(
-            f"One query, {count} objects",
-            lambda: grounder.ground(scene, QUERY),
-            lambda: grounder.ground(replace(scene), QUERY),
-        )
-
-    for count in (10, 100, 1000, 10_000):
-        query(count)
-    room = scene_of(20)
-    row(
-        "Captions for 20 objects",
-        lambda: captioner.caption(room),
-        lambda: [captioner.caption(room, [item.id]) for item in room.objects],
+    usable = [name for name, module in GROUPS.items() if module == "models" or not args.offline]
+    if unknown := set(args.groups) - set(usable):
+        parser.error(f"there is no group {min(unknown)} to run; there are {', '.join(usable)}")
+    groups = args.groups or usable
+    work = [getattr(importlib.import_module(f"bench.{GROUPS[name]}"), name) for name in groups]
+    setup = Setup(
+        args.device, RandomWords() if args.offline else None, args.recording and args.recording.resolve(), args.queries
     )
+    device = resolve_device(args.device)
+    print(f"Device {device}, {torch.get_num_threads()} threads\n\n| Work | Ours | Baseline | Gain |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        if args.offline:
+            write_random_models(Path(folder))
+            os.environ["XDG_CACHE_HOME"] = folder
+            os.chdir(folder)
+        for group in work:
+            group(setup)
+    if device.type == "cuda":
+        print(f"\nPeak GPU memory, baselines included: {torch.cuda.max_memory_reserved() / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # The CUDA tests and timings, on a GPU host with no ROS and no network. Run it from the repository's root.
-# It needs torch, numpy, scipy, safetensors, rapidfuzz and pytest, and uses spconv if that is installed.
+# It needs pytest, and torch, torchvision, timm, transformers, scipy, scikit-image, OpenCV, rapidfuzz and platformdirs.
+# It uses spconv if that is installed.
 set -euo pipefail
 python -c 'import torch; print(torch.cuda.get_device_name())'
 python -m pytest --noconftest test/nn/test_sparse.py
-python -m bench --device cuda --random-words
+python -m bench --device cuda --offline

@@ -11,6 +11,7 @@ from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.scene import ObjectId
 
 Box2D = tuple[float, float, float, float]  # left, top, right, bottom, in pixels
+BETTER_VIEW = 1.3  # times larger in the image, for a keyframe to replace an object's best
 _QUARTER_TURN = np.array([[0.0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])  # old camera from new
 
 

@@ -7,6 +7,7 @@ _WORD = re.compile(r"[^\W_]+|[.,]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _AS_STOPS = str.maketrans("!?;:", "....")
 _UNCHANGED_PLURALS = ("clothing", "luggage", "furniture")
+_MASS_NOUNS = (*_UNCHANGED_PLURALS, "cutlery", "food", "paper")
 
 
 def split_words(text: str) -> list[str]:
@@ -18,6 +19,16 @@ def label_words(label: str) -> list[str]:
     """The naming words of `CoffeeTable`, `coffee_table` or `Coffee table 2`."""
     words = [word for word in split_words(_CAMEL_HUMP.sub(" ", label)) if word.isalnum()]
     return [word for word in words if not word.isdigit()] or words or ["object"]
+
+
+def is_plural(noun: str) -> bool:
+    """Of "a chest of drawers", the first noun counts."""
+    return bool(re.search(r"[^suai]s$", noun.partition(" of ")[0]))
+
+
+def is_countable(noun: str) -> bool:
+    """Whether "a" can go before it."""
+    return not (is_plural(noun) or noun.endswith(_MASS_NOUNS))
 
 
 def plural(noun: str) -> str:

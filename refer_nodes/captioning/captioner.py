@@ -18,15 +18,14 @@ from refer_nodes.captioning.inputs import Sighting, caption_input
 from refer_nodes.captioning.network import RGBD2Cap
 from refer_nodes.captioning.selection import Candidate, borne_out, select
 from refer_nodes.captioning.truths import Truths
-from refer_nodes.frame import Keyframe
+from refer_nodes.frame import BETTER_VIEW, Keyframe
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.nn.devices import resolve_device
 from refer_nodes.nn.text import EncodedWords
-from refer_nodes.nn.weights import load_weights
+from refer_nodes.nn.weights import load_network
 from refer_nodes.scene import ObjectId, Scene
 
 _CHUNK = 120  # objects compared pairwise at once
-_BETTER_VIEW = 1.3  # times larger in the image
 
 
 class Captioner:
@@ -35,11 +34,7 @@ class Captioner:
     def __init__(self, grounder: Grounder, weights: str | Path | None = None, device: str = "auto") -> None:
         """The grounder listens to each caption, to see that it leads back to its object."""
         self.device, self._grounder = resolve_device(device), grounder
-        header, state = load_weights(weights, "captioner")
-        self.config = CaptionerConfig(**header["config"])
-        self.network = RGBD2Cap(self.config)
-        self.network.load_state_dict(state)
-        self.network.to(self.device).eval()
+        self.network, self.config, _ = load_network(weights, "captioner", CaptionerConfig, RGBD2Cap, self.device)
         shared = grounder.config.text_encoder == self.config.text_encoder
         self._vectors = grounder.vectors if shared else EncodedWords(self.config.text_encoder)
         self._sightings: dict[ObjectId, Sighting] = {}
@@ -51,7 +46,7 @@ class Captioner:
 
     def observe(self, keyframe: Keyframe) -> None:
         areas = keyframe.areas
-        better = [identity for identity, area in areas.items() if area > _BETTER_VIEW * self._areas.get(identity, 0.0)]
+        better = [identity for identity, area in areas.items() if area > BETTER_VIEW * self._areas.get(identity, 0.0)]
         if better:
             whole, regions = view_features(
                 self.backbone, keyframe.frame, [keyframe.regions[identity] for identity in better], self.config

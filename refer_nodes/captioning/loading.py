@@ -6,14 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refer_nodes.captioning.captioner import Captioner
 from refer_nodes.captioning.paper.config import MODEL
-from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.nn.weights import model_in
 from refer_nodes.perception.instances import Detect
 
 if TYPE_CHECKING:
+    from refer_nodes.captioning.captioner import Captioner
     from refer_nodes.captioning.paper.captioner import PaperCaptioner
+    from refer_nodes.grounding.grounder import Grounder
 
 
 def _paper(weights: str | Path | None, device: str) -> PaperCaptioner | None:
@@ -27,6 +27,8 @@ def _paper(weights: str | Path | None, device: str) -> PaperCaptioner | None:
 def load_captioner(
     grounder: Callable[[], Grounder], weights: str | Path | None, device: str
 ) -> Captioner | PaperCaptioner:
+    from refer_nodes.captioning.captioner import Captioner
+
     return _paper(weights, device) or Captioner(grounder(), weights, device)
 
 

@@ -40,7 +40,7 @@ def _sure_color(candidates: list[Candidate], item: SceneObject) -> str:
         shares[candidate.said.color] += math.exp(candidate.log_probability)
     color = max(shares, key=shares.__getitem__)
     doubtful = shares[color] < _SURE * sum(shares.values()) or (color != "black" and is_mottled(item))
-    return "" if doubtful else color
+    return "" if doubtful or item.label.endswith("glass") else color
 
 
 def _recolored(candidate: Candidate, subject: int, colors: Mapping[int, str]) -> Candidate:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from refer_nodes.captioning.config import CaptionerConfig
 from refer_nodes.captioning.truths import RANKS, SUPERLATIVES
-from refer_nodes.words import label_words
+from refer_nodes.words import is_countable, is_plural, label_words
 
 END, NAME, OTHER = "<end>", "<name>", "<other>"
 STYLES = 3
@@ -27,8 +27,15 @@ SENTENCES = {
     **{name: (f"it is the {name} one",) * STYLES for name in SUPERLATIVES},
 }
 _MEANINGS = {wording: meaning for meaning, wordings in SENTENCES.items() for wording in wordings}
+_PLURALS = {"this is": "these are", "here is": "here are", "it is": "they are", "it has": "they have", "it": "them"}
+_PLURALS |= {"one": "ones"}
+_SINGULARS = re.compile(rf"\b(?:{'|'.join(_PLURALS)})\b")
 _OPENING = re.compile(rf"({'|'.join(OPENINGS)}) a (?:(\w+) )?{NAME}")
 _CLAIM = re.compile(rf"(?:<(\d+)> (.*?)(a|another|the) (?:(\w+) )?{OTHER})?(.*)")
+
+
+def _article(article: str, noun: str) -> str:
+    return article if is_countable(noun) else {"a": "some", "another": "other"}.get(article, article)
 
 
 def pointer(neighbour: int) -> str:
@@ -46,7 +53,12 @@ class Claim:
 
     @property
     def naming(self) -> str:
-        return f"{self.article} {self.color} {self.noun}"
+        return f"{_article(self.article, self.noun)} {self.color} {self.noun}"
+
+    @property
+    def sentence(self) -> str:
+        wording = self.wording.replace("there is", "there are") if is_plural(self.noun) else self.wording
+        return wording.replace("*", self.naming)
 
 
 @dataclass(frozen=True)
@@ -58,10 +70,10 @@ class Utterance:
 
     @property
     def text(self) -> str:
-        sentences = [
-            f"{self.opening} a {self.color} {self.noun}",
-            *(c.wording.replace("*", c.naming) for c in self.claims),
-        ]
+        opening, claims = self.opening, [claim.sentence for claim in self.claims]
+        if is_plural(self.noun):
+            opening, *claims = (_SINGULARS.sub(lambda found: _PLURALS[found[0]], one) for one in (opening, *claims))
+        sentences = [f"{opening} {_article('a', self.noun)} {self.color} {self.noun}", *claims]
         return " ".join(_spelled(sentence[0].upper() + sentence[1:]) + "." for sentence in sentences)
 
     @property
@@ -107,3 +119,9 @@ class Vocabulary:
             noun = "" if other is None else " ".join(label_words(labels[other]))
             claims.append(Claim(_MEANINGS[wording], other, wording, article or "", color or "", noun))
         return Utterance(opening[1], opening[2] or "", " ".join(label_words(labels[subject])), tuple(claims))
+
+
+def in_singular(text: str) -> str:
+    """A lower-case caption's verbs and pronouns, as SENTENCES has them."""
+    singular = {plural: one for one, plural in _PLURALS.items()} | {"there are": "there is"}
+    return re.sub(rf"\b(?:{'|'.join(singular)})\b", lambda found: singular[found[0]], text)

@@ -8,23 +8,25 @@ import numpy as np
 import torch
 
 from refer_nodes.errors import InputError
+from refer_nodes.geometry.boxes import Box
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.grounding.config import GrounderConfig
-from refer_nodes.grounding.inputs import class_index, label_doubt, label_input, label_names, scene_input
-from refer_nodes.grounding.network import EXCLUDED, EncodedLanguage, EncodedScene, InstanceRefer
+from refer_nodes.grounding.encoding import MAX_COMPARED, PreparedScene, SceneEncoder
+from refer_nodes.grounding.fast import FastQuery
+from refer_nodes.grounding.inputs import class_index
+from refer_nodes.grounding.mentions import MAX_MENTIONS
+from refer_nodes.grounding.network import EXCLUDED, EncodedLanguage, InstanceRefer
 from refer_nodes.grounding.query import corrected, query_words
 from refer_nodes.nn.devices import resolve_device
 from refer_nodes.nn.text import EncodedWords, Glove, WordVectors, padded_vectors
-from refer_nodes.nn.weights import load_weights
-from refer_nodes.scene import Scene
-from refer_nodes.words import label_words
+from refer_nodes.nn.weights import load_network, weights_path
+from refer_nodes.scene import Scene, SceneObject
 
 FOUND_AT = 0.5  # likelier than all else together,
 FOUND_LEAD = 2.0  # and this many times likelier than the runner-up
 ABSENT_AT = 2 / 3  # "none of them" must be twice as likely as all of them
 RIVAL_SHARE = 0.2  # of the best match's probability
 MAX_MATCHES = 8
-MAX_COMPARED = 400  # objects; every pair of them is measured
 _PAIRS_AT_ONCE = 200_000
 
 
@@ -45,48 +47,68 @@ class Grounder:
         device: str = "auto",
         glove: str | Path | None = None,
         vectors: WordVectors | None = None,
+        eager: bool = False,
     ) -> None:
+        """`eager` keeps to PyTorch, and remembers nothing from one scene to the next."""
         self.device = resolve_device(device)
-        header, state = load_weights(weights, "grounder")
-        self.config = GrounderConfig(**header["config"])
-        self.network = InstanceRefer(self.config)
-        self.network.load_state_dict(state)
-        self.network.to(self.device).eval()
+        self.network, self.config, header = load_network(
+            weights, "grounder", GrounderConfig, InstanceRefer, self.device
+        )
         self.vectors = vectors or word_vectors(self.config, glove)
-        self._trained_words = header.get("words", "").split()
-        self._encoded: tuple[Scene, EncodedScene] | None = None
+        self._trained_words = dict.fromkeys(header.get("words", "").split())
+        self._encode = SceneEncoder(self.network, self.vectors, self.device, remember=not eager)
+        self._prepared: PreparedScene | None = None
+        exportable = self.config.open_vocabulary and self.config.use_glp and self.device.type == "cpu" and not eager
+        self._fast = FastQuery(self.network, weights_path(weights, "grounder")) if exportable else None
 
-    def ground(self, scene: Scene, text: str, target_class: str | None = None) -> Answer:
+    def warm_up(self) -> None:
+        """Loads what the first queries would otherwise wait for."""
+        scene = Scene(tuple(SceneObject(n, "box", Box((n, 0, 0), (1, 1, 1))) for n in range(20)))
+        for anchors in range(MAX_MENTIONS):
+            self.ground(
+                scene, "the box" + "".join([" on the table", " next to the sofa", " under the window"][:anchors])
+            )
+
+    def prepare(self, scene: Scene) -> PreparedScene:
+        """Any thread may do this, ahead of the queries."""
+        return PreparedScene(scene, self._encode)
+
+    def ground(self, scene: Scene | PreparedScene, text: str, target_class: str | None = None) -> Answer:
         """`target_class` overrides a closed vocabulary's predicted class, as in the paper's starred row."""
         return self._ground(scene, [text], target_class)[0]
 
     def ground_each(self, scene: Scene, texts: Sequence[str]) -> list[Answer]:
-        """Faster than one at a time."""
         count = len(scene.objects)
-        size = 1 if count > MAX_COMPARED else max(1, min(64, _PAIRS_AT_ONCE // (count**2 + 1)))
+        size = 1 if count > MAX_COMPARED or self._fast else max(1, min(64, _PAIRS_AT_ONCE // (count**2 + 1)))
         return [
             answer
             for start in range(0, len(texts), size)
             for answer in self._ground(scene, texts[start : start + size])
         ]
 
-    @torch.inference_mode()
-    def _ground(self, scene: Scene, texts: Sequence[str], target_class: str | None = None) -> list[Answer]:
+    @torch.no_grad()
+    def _ground(
+        self, given: Scene | PreparedScene, texts: Sequence[str], target_class: str | None = None
+    ) -> list[Answer]:
         descriptions = [query_words(text) for text in texts]
-        if not scene.objects:
+        if isinstance(given, Scene):
+            last = self._prepared
+            given = self._prepared = last if last and last.scene is given else self.prepare(given)
+        if not given.scene.objects:
             return [Answer(text, "not_found") for text in texts]
-        language = self._encode_language(descriptions, scene)
+        language = self._encode_language(descriptions, given.words)
         if target_class is not None:
             language = self._given_class(language, target_class)
-        if len(scene.objects) > MAX_COMPARED:
-            scene = self._relevant_part(scene, language)
-        probabilities = self.network(self._encode_scene(scene), language).logits.softmax(dim=1).cpu().numpy()
-        return [_decide(text, scene, row) for text, row in zip(texts, probabilities, strict=True)]
+        scene, encoded = given.part_for(language)
+        logits = self._fast.logits(encoded, language) if self._fast else self.network(encoded, language).logits
+        rows = logits.softmax(dim=1).cpu().numpy()
+        return [_decide(text, scene, row) for text, row in zip(texts, rows, strict=True)]
 
-    def _encode_language(self, descriptions: Sequence[list[str]], scene: Scene) -> EncodedLanguage:
-        labelled = [word for label in {item.label for item in scene.objects} for word in label_words(label)]
-        expected = dict.fromkeys([*sorted(labelled), *self._trained_words])
+    def _encode_language(self, descriptions: Sequence[list[str]], label_words: list[str]) -> EncodedLanguage:
+        expected = dict.fromkeys(label_words) | self._trained_words
         mended = [corrected(words, expected, self.vectors.knows) for words in descriptions]
+        if self._fast:
+            return self._fast.language(self.vectors(*mended)[None])
         vectors, mask = padded_vectors(self.vectors, mended)
         return self.network.encode_language(vectors.to(self.device), mask.to(self.device))
 
@@ -96,33 +118,6 @@ class Grounder:
         given = torch.full_like(language.class_logits, EXCLUDED)
         given[:, class_index(name, self.config.classes)] = 0
         return replace(language, class_logits=given)
-
-    def _encode_scene(self, scene: Scene) -> EncodedScene:
-        if self._encoded is None or self._encoded[0] is not scene:
-            names = label_names(scene.objects)
-            inputs = scene_input(scene, names, self.config).to(self.device)
-            self._encoded = scene, self.network.encode_scene(inputs, label_input(names, self.vectors, self.device))
-        return self._encoded[1]
-
-    def _relevant_part(self, scene: Scene, language: EncodedLanguage) -> Scene:
-        """The objects that the nouns name. If even those are too many, the ones nearest to the rarest noun's."""
-        if language.mentions is None:
-            assert language.class_logits is not None
-            classes = [class_index(item.label, self.config.classes) for item in scene.objects]
-            named = (np.array(classes) == int(language.class_logits.argmax()))[None]
-        else:
-            names, matcher = label_names(scene.objects), self.network.label_matcher
-            fit = matcher(language.mentions.noun, matcher.label_vectors(label_input(names, self.vectors, self.device)))[
-                0
-            ].cpu()
-            fit = (fit[:, None] + label_doubt(scene.objects, names)).amax(dim=-1)
-            spoken = language.mentions.present[0].cpu() > 0.5
-            named = (fit > (fit.amax(dim=1, keepdim=True) - 3).clamp(min=0))[spoken].numpy()
-        centers = torch.tensor([item.box.center for item in scene.objects])
-        seeds = min((row for row in named if row.any()), key=np.sum, default=np.ones(len(centers), bool))
-        distance = torch.cdist(centers, centers[seeds][:MAX_COMPARED]).amin(dim=1).numpy()
-        kept = np.lexsort((distance, ~named.any(axis=0)))[:MAX_COMPARED]
-        return replace(scene, objects=tuple(scene.objects[index] for index in sorted(kept)))
 
 
 def _decide(text: str, scene: Scene, probabilities: np.ndarray) -> Answer:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import torch
@@ -39,6 +39,7 @@ class SceneInput:
     place: torch.Tensor  # (N, PLACE_FEATURES)
     pairs: torch.Tensor  # (N, N, PAIR_FEATURES)
     measures: torch.Tensor  # (N, N, 5) metres from j to i: distance, gap, right in two views of j, and forward
+    bearings: torch.Tensor  # (N, N, 2) unit vectors from i to j
     facings: torch.Tensor  # (N, 2, 2): each object's likely front, and its way to the middle of the room
     orderings: torch.Tensor  # (N, ORDERINGS): what objects are ranked by; a difference of 1 is just noticeable
     object_voxels: SparseVoxels  # N samples, empty for an object without points
@@ -134,7 +135,8 @@ def room_of(scene: Scene) -> tuple[Layout, RoomFrame]:
     return layout, RoomFrame(layout, features.floor_height(scene.objects))
 
 
-def scene_input(scene: Scene, names: list[str], config: GrounderConfig) -> SceneInput:
+def scene_input(scene: Scene, names: list[str], config: GrounderConfig, with_voxels: bool = True) -> SceneInput:
+    """Without voxels, AP's output must come from elsewhere."""
     objects = scene.objects
     layout, room = room_of(scene)
     offset = layout.offset[..., :2]
@@ -159,9 +161,10 @@ def scene_input(scene: Scene, names: list[str], config: GrounderConfig) -> Scene
         place=tensor(features.place_features(layout, room, scene.robot)),
         pairs=tensor(features.pair_features(layout, room.front, room.inward)),
         measures=tensor(np.stack(measures, axis=-1)),
+        bearings=tensor(unit(-offset @ room.axes.T)),
         facings=tensor(facings @ room.axes.T),
         orderings=tensor(_orderings(scene, layout, room, scene.robot)),
-        object_voxels=object_voxels(objects, config),
+        object_voxels=object_voxels(objects if with_voxels else [replace(objects[0], cloud=None)], config),
         object_points=tensor(_point_features(outlines, room)).view(len(objects), -1, POINT_FEATURES),
         scene_voxels=voxelize([(whole[:, :3], in_shares)], config.glp_voxel),
         room_size=tensor(room.size),

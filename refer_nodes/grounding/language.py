@@ -13,7 +13,7 @@ def attention_pooling(words: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     """Eq. 1 and 2: (Q, T, D) word features to the (Q, D) description. Rel is the cosine."""
     words = words * mask[..., None]
     direction = nn.functional.normalize(words, dim=-1)
-    updated = direction @ direction.mT @ words / mask.sum(dim=1)[:, None, None]
+    updated = direction @ direction.transpose(-1, -2) @ words / mask.sum(dim=1)[:, None, None]
     return updated.masked_fill(~mask[..., None], -math.inf).amax(dim=1)
 
 
@@ -23,7 +23,7 @@ def repetitions(vectors: torch.Tensor) -> torch.Tensor:
     A GRU cannot compare words it has never met, yet "facing the chairs, the left chair" names one kind of thing,
     and "facing the windows, the left chair" two.
     """
-    likeness = ((vectors @ vectors.mT - 0.5) * 4).clamp(min=0)
+    likeness = ((vectors @ vectors.transpose(-1, -2) - 0.5) * 4).clamp(min=0)
     return torch.stack([likeness.tril(-1).amax(dim=-1), likeness.triu(1).amax(dim=-1)], dim=-1)
 
 
@@ -40,15 +40,13 @@ class LanguageEncoder(nn.Module):
         self.repeated = nn.Linear(2, config.dim, bias=False) if config.open_vocabulary else None
         self.gru = nn.GRU(config.dim, config.dim // 2, config.gru_layers, batch_first=True, bidirectional=True)
 
-    def forward(self, vectors: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        """(Q, T, word_dim) to the contextual word features E, (Q, T, D)."""
-        packed = _packed(vectors, mask)
-        embedded = packed._replace(data=self.project(packed.data))
-        if self.repeated:
-            embedded = embedded._replace(data=embedded.data + self.repeated(_packed(repetitions(vectors), mask).data))
-        context = self.gru(embedded)[0]
-        summed = context._replace(data=context.data + 0.25 * embedded.data)
-        return pad_packed_sequence(summed, batch_first=True, total_length=mask.shape[1])[0]
+    def forward(self, vectors: torch.Tensor, mask: torch.Tensor | None) -> torch.Tensor:
+        """(Q, T, word_dim) to the contextual word features E, (Q, T, D). With no mask, nothing is padding."""
+        embedded = self.project(vectors) + (self.repeated(repetitions(vectors)) if self.repeated else 0)
+        if mask is None:
+            return self.gru(embedded)[0] + 0.25 * embedded
+        context = pad_packed_sequence(self.gru(_packed(embedded, mask))[0], True, total_length=mask.shape[1])[0]
+        return context + 0.25 * embedded * mask[..., None]
 
 
 class TargetClassifier(nn.Module):

@@ -2,8 +2,22 @@
 
 import torch
 from torch import nn
+from torch.nn import functional
 
 from refer_nodes.grounding.config import GrounderConfig
+
+
+def _attend(
+    heads: nn.MultiheadAttention, asking: torch.Tensor, asked: torch.Tensor, keep: torch.Tensor
+) -> torch.Tensor:
+    """What `heads` itself gives. Its own code fixes the sequences' lengths when it is exported."""
+    projections = zip((asking, asked, asked), heads.in_proj_weight.chunk(3), heads.in_proj_bias.chunk(3), strict=True)
+    query, key, value = (
+        functional.linear(*one).view(len(keep), -1, heads.num_heads, heads.head_dim).transpose(1, 2)
+        for one in projections
+    )
+    attended = functional.scaled_dot_product_attention(query, key, value, keep[:, None, None])
+    return heads.out_proj(attended.transpose(1, 2).flatten(2))
 
 
 class CoAttentionMatching(nn.Module):
@@ -26,9 +40,12 @@ class CoAttentionMatching(nn.Module):
         """(Q, C) logits from (Q, C, visual_dim) merged features and (Q, T, D) word features."""
         state = self.visual(visual)
         guide = self.words(torch.cat([sentence[:, None], words], dim=1))
-        padding = ~nn.functional.pad(mask, (1, 0), value=True)
+        spoken = functional.pad(mask, (1, 0), value=True)
         for layer in self.layers:
-            state = layer(state, guide, tgt_key_padding_mask=~valid, memory_key_padding_mask=padding)
+            assert isinstance(layer, nn.TransformerDecoderLayer)
+            state = state + _attend(layer.self_attn, normed := layer.norm1(state), normed, valid)
+            state = state + _attend(layer.multihead_attn, layer.norm2(state), guide, spoken)
+            state = state + layer.linear2(layer.linear1(layer.norm3(state)).relu())
         return self.score(state)[..., 0]
 
 

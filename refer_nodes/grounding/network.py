@@ -77,8 +77,9 @@ class InstanceRefer(nn.Module):
         self.glp = GlobalLocalizationPerception(config) if config.use_glp else None
         self.matching = (CoAttentionMatching if config.coattention_layers else CosineMatching)(config, visual_dim)
 
-    def encode_language(self, vectors: torch.Tensor, mask: torch.Tensor) -> EncodedLanguage:
+    def encode_language(self, vectors: torch.Tensor, mask: torch.Tensor | None) -> EncodedLanguage:
         words = self.language(vectors, mask)
+        mask = torch.ones_like(words[..., 0], dtype=torch.bool) if mask is None else mask
         sentence = attention_pooling(words, mask)
         if self.config.open_vocabulary:
             return EncodedLanguage(words, mask, sentence, None, self.tagger(words, vectors, mask))
@@ -129,7 +130,7 @@ class InstanceRefer(nn.Module):
                 prior = prior.masked_fill(keep, 0.0)
 
         ranked = prior if keep is None else prior.masked_fill(keep, torch.inf)
-        candidates = ranked.topk(min(self.config.max_candidates, prior.shape[1])).indices  # (Q, C)
+        candidates = ranked.argsort(dim=1, descending=True)[:, : self.config.max_candidates]  # (Q, C)
         chosen = prior.gather(1, candidates)
         visual = [scene.features[candidates]]
         area_logits = None

@@ -14,10 +14,14 @@ def rivals(scores: torch.Tensor) -> torch.Tensor:
 @torch.no_grad()
 def rank_features(keys: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
     """(B, N, K × RANK_FEATURES) from (B, N) rival weights and K keys, (B, N, K) or shared as (N, K)."""
-    exceeds = torch.sigmoid(keys[..., :, None, :] - keys[..., None, :, :])
+    along = keys.transpose(-1, -2)
+    exceeds = torch.sigmoid(along[..., :, None] - along[..., None, :])  # (..., K, N, N)
     own = weights[..., None]
     others = weights.sum(dim=-1)[:, None, None] - own
-    below = torch.einsum("bijk,bj->bik" if keys.dim() == 3 else "ijk,bj->bik", exceeds, weights) - own / 2
+    if keys.dim() == 3:
+        below = (exceeds @ own[:, None])[..., 0].transpose(1, 2) - own / 2
+    else:
+        below = (exceeds @ weights.T).permute(2, 1, 0) - own / 2
     above = others - below
     mean = ((own * keys).sum(dim=1, keepdim=True) - own * keys) / others.clamp(min=1e-3)
     places = [torch.exp(-3 * (count - place).abs()) for count in (below, above) for place in (0, 1, 2)]

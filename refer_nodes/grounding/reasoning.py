@@ -51,6 +51,16 @@ class _Sighting:
     attention: torch.Tensor
 
 
+def spoken_anchors(mentions: Mentions, most: int) -> torch.Tensor:
+    """(Q, most) mask. An anchor counts only if those before it do."""
+    return (mentions.present[:, 1 : most + 1] <= 0.5).long().cumsum(dim=1) == 0
+
+
+def _gathered(weights: torch.Tensor, pairs: torch.Tensor) -> torch.Tensor:
+    """(Q, N, D) from (Q, N, N) weights on (N, N, D). ONNX Runtime's einsum is several times slower."""
+    return (weights.transpose(0, 1) @ pairs).transpose(0, 1)
+
+
 class AttributeEvidence(nn.Module):
     """How well each object fits a mention's own attributes, alone and beside its rivals."""
 
@@ -68,10 +78,16 @@ class AttributeEvidence(nn.Module):
         # A group is seen from its members' common front, or from the middle of the room.
         front = normalize(torch.einsum("qn,nvd->qvd", share, scene.facings), dim=-1, eps=0.05)
         right = torch.stack([-front[..., 1], front[..., 0]], dim=-1)
-        gap = scene.measures[..., 1] + 99 * torch.eye(len(scene.center), device=weights.device)
+        gap = scene.measures[..., 1] + 99 * torch.eye(scene.center.shape[0], device=weights.device)
         apart = -torch.log(weights @ torch.exp(-2 * gap) + 1e-5) / 2
         in_group = torch.cat(
-            [offset @ right.mT, offset @ front[:, :1].mT, offset.norm(dim=-1, keepdim=True), apart[..., None]], dim=-1
+            [
+                offset @ right.transpose(-1, -2),
+                offset @ front[:, :1].transpose(-1, -2),
+                offset.norm(dim=-1, keepdim=True),
+                apart[..., None],
+            ],
+            dim=-1,
         )
         companions = weights @ (gap < 2 * _TOUCHING).float()
         total = weights.sum(dim=-1, keepdim=True).expand_as(weights)
@@ -101,18 +117,17 @@ class AnchorEvidence(nn.Module):
         self, scene: SceneInput, pairs: torch.Tensor, anchor: torch.Tensor, relation: torch.Tensor, second: torch.Tensor
     ) -> _Sighting:
         """`anchor` holds (Q, N + 1) log probabilities. `second` points to the next anchor, for "between"."""
-        count = len(pairs)
+        count = pairs.shape[0]  # not len(), which an export would take for a constant
         itself = torch.eye(count, device=pairs.device)
         # Unless the words say otherwise, the nearest of several like anchors is the one meant.
-        fit = torch.einsum("qd,ijd->qij", self.query(relation), pairs) - scene.measures[..., 1].sqrt() * 3 - 99 * itself
+        fit = (pairs @ self.query(relation).T).permute(2, 0, 1) - scene.measures[..., 1].sqrt() * 3 - 99 * itself
         attention = (pad(fit, (0, 1), value=-3.0) + anchor[:, None]).log_softmax(dim=-1)
         weights = attention.exp()
         found = weights[..., :count]
-        seen = torch.einsum("qij,ijd->qid", found, pairs)
+        seen = _gathered(found, pairs)
         with torch.no_grad():
-            measures = torch.einsum("qij,ijd->qid", found, scene.measures)
-            offsets = normalize(scene.center[None, :, :2] - scene.center[:, None, :2], dim=-1)
-            toward = torch.einsum("qij,ijd->qid", found, offsets)
+            measures = _gathered(found, scene.measures)
+            toward = _gathered(found, scene.bearings)
             touching = (scene.measures[..., 1] < _TOUCHING) * (1 - itself)
             counts = count_features(rivals(anchor)[:, :count] @ touching)
             opposed = -(toward * second).sum(dim=-1)
@@ -141,7 +156,7 @@ class Reasoner(nn.Module):
     ) -> Reasoning:
         """`objects` is (N, MEANING_DIM), `pairs` (N, N, PAIR_DIM), and `named` (Q, S, N) how each noun fits."""
         # Most descriptions have one anchor or none, so each anchor is worked out only in the rows that have it.
-        spoken = mentions.present[:, 1 : self.anchor_count + 1].cummin(dim=1).values > 0.5
+        spoken = spoken_anchors(mentions, self.anchor_count)
         rows = {k: spoken[:, k - 1].nonzero()[:, 0] for k in range(1, self.anchor_count + 1) if spoken[:, k - 1].any()}
         fit = {}
         for k, at in rows.items():
@@ -159,7 +174,7 @@ class Reasoner(nn.Module):
             anchors.append(AnchorBelief(k, at, anchor, sightings[k].attention))
             second = torch.zeros_like(second).index_copy(0, at, sightings[k].toward)
             alone = self.anchors.absolute(sightings[k], relation)
-            to_target[k] = 1 - chained[at, k] * (k > 1)
+            to_target[k] = 1 - chained[at, k] * float(k > 1)
             absolute[k] = nothing.index_add(0, at, to_target[k] * alone)
             if k > 1:
                 evidence = alone + self.anchors.comparative(sightings[k], relation, fit[k - 1][at])

@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -67,7 +67,7 @@ class _Calibration(quantization.CalibrationDataReader):
     def __init__(self, names: list[str], examples: Sequence[Example]) -> None:
         self._feeds = ({name: part.numpy() for name, part in zip(names, one, strict=True)} for one in examples)
 
-    def get_next(self) -> dict[str, object] | None:
+    def get_next(self) -> Mapping[str, object] | None:
         return next(self._feeds, None)
 
 
@@ -105,7 +105,9 @@ def _quietly() -> Iterator[None]:
 
 
 @torch.no_grad()
-def exported(module: nn.Module, examples: Sequence[Example], free_axes: tuple[int, ...], integers: bool) -> bytes:
+def exported(
+    module: nn.Module, examples: Sequence[Example], free_axes: Sequence[tuple[int, ...]], integers: bool
+) -> bytes:
     """The inputs may differ from the examples along `free_axes`. This alters the module."""
     names = [f"input{index}" for index in range(len(examples[0]))]
     with tempfile.TemporaryDirectory() as folder, _quietly():
@@ -113,7 +115,7 @@ def exported(module: nn.Module, examples: Sequence[Example], free_axes: tuple[in
         if integers:
             _level(module, examples)
         # The tracing exporter takes seconds where the newer one takes minutes, and a robot waits for this.
-        axes = {name: {axis: f"{name}_{axis}" for axis in free_axes} for name in names}
+        axes = {name: {axis: f"{name}_{axis}" for axis in own} for name, own in zip(names, free_axes, strict=False)}
         torch.onnx.export(module, examples[0], path, input_names=names, dynamic_axes=axes, dynamo=False)
         if integers:
             _quantize(path, names, examples)

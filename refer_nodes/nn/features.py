@@ -101,4 +101,5 @@ def pair_features(layout: Layout, front: np.ndarray, inward: np.ndarray) -> np.n
             *views,
         ],
         axis=-1,
+        dtype=np.float32,
     )

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -28,12 +29,13 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 @dataclass(frozen=True)
 class Recipe:
-    model: str  # by its Hugging Face name or folder
+    model: str  # by its Hugging Face name or folder, or a weight file
     part: str  # what `build` makes of it
     build: Callable[[], nn.Module]  # from tensors to a tuple of tensors
     examples: Callable[[], Sequence[tuple[torch.Tensor, ...]]]
-    free_axes: tuple[int, ...] = ()  # of the inputs
+    free_axes: Sequence[tuple[int, ...]] = ()  # of each input
     integers: bool = True  # whether 8 bits will do
+    code: tuple[Path, ...] = ()  # that defines the network, if it is ours
 
 
 class Outputs(nn.Module):
@@ -53,7 +55,8 @@ def _session(recipe: Recipe, threads: int) -> Any:
     """The export is cached, so that later starts need neither it nor `transformers`."""
     import onnxruntime
 
-    files = sorted(model_folder(recipe.model).glob("model*.safetensors"))
+    own = Path(recipe.model)
+    files = [own, *recipe.code] if own.is_file() else sorted(model_folder(recipe.model).glob("model*.safetensors"))
     identity = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime) for file in files]
     digest = hashlib.sha256(repr([identity, _RECIPE, version("onnxruntime")]).encode()).hexdigest()[:16]
     path = user_cache_path("refer_nodes") / f"{recipe.part}-{digest}.onnx"
@@ -65,7 +68,8 @@ def _session(recipe: Recipe, threads: int) -> Any:
         from refer_nodes.nn.export import exported
 
         with _exporting:
-            _log.warning("Preparing %s for this CPU. That is done once, and takes some seconds.", recipe.model)
+            if not recipe.code:
+                _log.warning("Preparing %s for this CPU. That is done once, and takes some seconds.", recipe.model)
             model = exported(recipe.build(), recipe.examples(), recipe.free_axes, recipe.integers)
         try:
             write_atomically(path, model)
@@ -89,11 +93,12 @@ class Frozen:
             self._halved = recipe.integers and not exact
         else:
             self._session = _session(recipe, threads or max(1, torch.get_num_threads() // 2))
-            self._names = [one.name for one in self._session.get_inputs()]
+            # An input that the network never reads is left out of its graph.
+            self._used = {one.name: int(one.name.removeprefix("input")) for one in self._session.get_inputs()}
 
     def __call__(self, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
         if self._session:
-            feed = {name: part.contiguous().numpy() for name, part in zip(self._names, inputs, strict=True)}
+            feed = {name: inputs[place].contiguous().numpy() for name, place in self._used.items()}
             return tuple(map(torch.from_numpy, self._session.run(None, feed)))
         with torch.no_grad(), torch.autocast("cuda", enabled=self._halved):
             return tuple(part.cpu().float() for part in self._module(*(part.to(self._device) for part in inputs)))

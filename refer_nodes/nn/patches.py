@@ -18,7 +18,7 @@ _RECIPE = Recipe(
     "patches",
     lambda: Outputs(pretrained("AutoModel", ENCODER), ["pixel_values"], ["last_hidden_state"]),
     lambda: [(imagenet_input(photo),) for photo in sample_photos(20 * _PATCH, 15 * _PATCH)],
-    free_axes=(2, 3),
+    free_axes=[(2, 3)],
 )
 
 

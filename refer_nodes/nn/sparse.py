@@ -17,6 +17,9 @@ from torch import nn
 
 from refer_nodes.geometry.voxels import voxel_means
 
+_DENSE_SHARE = 400  # cells for each voxel, up to which a table of the whole grid beats a search
+_BLOCK = 1 << 20  # gathered values that stay in a CPU's cache
+
 
 @dataclass(frozen=True)
 class SparseVoxels:
@@ -65,8 +68,12 @@ def neighbour_rows(coords: torch.Tensor) -> torch.Tensor:
     extent = coords.amax(dim=0) + 2  # a spare layer, so that no step wraps onto an occupied voxel
     steps = torch.tensor(list(itertools.product([0], *[(-1, 0, 1)] * 3)), device=coords.device)
     keys = _keys(coords, extent)
-    ordered, order = keys.sort()
     wanted = keys[:, None] + _keys(steps, extent)
+    if (cells := int(extent.prod())) < _DENSE_SHARE * len(keys):
+        rows = torch.full((cells,), len(keys), dtype=torch.int32, device=keys.device)
+        rows[keys] = torch.arange(len(keys), dtype=torch.int32, device=keys.device)
+        return rows.take(wanted)  # a key below zero wraps into the last spare layer
+    ordered, order = keys.sort()
     place = torch.searchsorted(ordered, wanted).clamp(max=len(keys) - 1)
     return torch.where(ordered[place] == wanted, order[place], len(keys))
 
@@ -116,8 +123,11 @@ class SparseConv3d(nn.Module):
             if "neighbours" not in voxels.indexes:
                 voxels.indexes["neighbours"] = neighbour_rows(voxels.coords)
             result, table = voxels, voxels.indexes["neighbours"]
-        gathered = nn.functional.pad(voxels.features, (0, 0, 0, 1)).index_select(0, table.flatten())
-        return replace(result, features=gathered.view(len(table), -1) @ self.weight.flatten(1).T)
+        padded, weight = nn.functional.pad(voxels.features, (0, 0, 0, 1)), self.weight.flatten(1).T
+        # Backwards, each block would make a gradient of the whole.
+        at_once = len(table) if padded.is_cuda or padded.requires_grad else max(64, _BLOCK // len(weight))
+        blocks = [padded.index_select(0, rows.flatten()).view(len(rows), -1) @ weight for rows in table.split(at_once)]
+        return replace(result, features=torch.cat(blocks))
 
     def with_spconv(self, voxels: SparseVoxels) -> SparseVoxels:
         import spconv.pytorch as spconv

@@ -33,7 +33,7 @@ class EncodedWords:
             "words",
             lambda: Outputs(pretrained("AutoModel", name), arguments, ["last_hidden_state"]),
             lambda: [(torch.ones(2, 3).long(), torch.tensor([[1, 1, 1], [1, 1, 0]]))],
-            free_axes=(0, 1),
+            free_axes=[(0, 1)] * 2,
             integers=False,
         )
         self._encoder = Frozen(recipe, "cpu", threads=1)

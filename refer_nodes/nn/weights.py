@@ -1,9 +1,10 @@
 """Weight files: safetensors, with the model's name and configuration in the header."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -14,6 +15,8 @@ from refer_nodes.files import write_atomically
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 FORMAT_VERSION = 1
+_Config = TypeVar("_Config")
+_Network = TypeVar("_Network", bound=torch.nn.Module)
 
 
 def save_weights(
@@ -33,9 +36,13 @@ def model_in(path: str | Path) -> str | None:
         return None
 
 
+def weights_path(path: str | Path | None, model: str) -> Path:
+    return Path(path).expanduser() if path else SHIPPED / f"{model}.safetensors"
+
+
 def load_weights(path: str | Path | None, model: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
     """The header, with the configuration's fields under "config", and the state. No path means the shipped file."""
-    path = Path(path).expanduser() if path else SHIPPED / f"{model}.safetensors"
+    path = weights_path(path, model)
     try:
         with safe_open(path, "pt") as file:
             header = file.metadata() or {}
@@ -50,3 +57,20 @@ def load_weights(path: str | Path | None, model: str) -> tuple[dict[str, Any], d
         name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(header["config"]).items()
     }
     return {**header, "config": config}, state
+
+
+def load_network(
+    path: str | Path | None,
+    model: str,
+    config_class: Callable[..., _Config],
+    network_class: Callable[[_Config], _Network],
+    device: torch.device,
+) -> tuple[_Network, _Config, dict[str, Any]]:
+    """Ready to run, with its configuration and the file's header."""
+    header, state = load_weights(path, model)
+    try:
+        network = network_class(config := config_class(**header["config"]))
+        network.load_state_dict(state)
+    except (TypeError, RuntimeError) as error:
+        raise InputError(f"the {model} in {path} is of a design that this refer_nodes does not know") from error
+    return network.to(device).eval(), config, header

@@ -25,7 +25,7 @@ class Detr:
                 pretrained("AutoModelForObjectDetection", name), ["pixel_values"], ["logits", "pred_boxes"]
             ),
             lambda: [(imagenet_input(photo),) for photo in sample_photos(384, 288)],
-            free_axes=(2, 3),
+            free_axes=[(2, 3)],
         )
         self._network = Frozen(recipe, device, config.exact)
 

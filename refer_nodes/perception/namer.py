@@ -64,7 +64,7 @@ class _PoolingHead(nn.Module):
 
     def __init__(self, folder: Path, vision: dict[str, Any]) -> None:
         super().__init__()
-        state = {}
+        state: dict[str, torch.Tensor] = {}
         for path in folder.glob("model*.safetensors"):
             with safe_open(path, "pt") as file:
                 names = [name for name in file.keys() if name.startswith("vision_model.head.")]  # noqa: SIM118

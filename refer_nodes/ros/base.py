@@ -91,6 +91,8 @@ class ReferNode(LifecycleNode):
     def _entities(self) -> dict[Any, Callable[[Any], Any]]:
         kinds = (
             (self.timers, self.destroy_timer),
+            (self.guards, self.destroy_guard_condition),
+            (self.clients, self.destroy_client),
             (self.subscriptions, self.destroy_subscription),
             (self.services, self.destroy_service),
             (self.publishers, self.destroy_publisher),

@@ -26,6 +26,7 @@ SENSOR_TYPES = {
 _SEARCH_PERIOD = 0.25  # seconds
 _FLOWING = 1.0  # since the last frame
 _PATIENCE = 3.0
+_TF_DEPTH = 200
 
 
 def sensor_topics(node: Node) -> dict[str, str]:
@@ -61,9 +62,9 @@ class CameraInput:
         self._unposed: str | None = None
         self._last_frame = time.monotonic() - _FLOWING
         self._last_flush = time.monotonic()
-        for topic, qos in (("/tf", QoSProfile(depth=200)), ("/tf_static", latched(100))):
-            add = partial(self.rig.add_transforms, static=topic == "/tf_static")
-            node.create_subscription(TFMessage, topic, partial(self._receive, topic, add), qos)
+        self._links: dict[str, Any] = {}
+        for topic, qos in (("/tf", QoSProfile(depth=_TF_DEPTH)), ("/tf_static", latched(100))):
+            self._links[topic] = node.create_subscription(TFMessage, topic, partial(self._receive_links, topic), qos)
         node.create_timer(_SEARCH_PERIOD, self._search, clock=node.steady_clock)
         node.diagnostics.checks.append(self.problem)
 
@@ -73,6 +74,15 @@ class CameraInput:
         quiet = [topic for topic in self._subscriptions if topic not in self._heard]
         silence = f"nothing has arrived on {', '.join(quiet)}" if quiet else None
         return f"No frames: {self._not_found or silence or self.rig.stalled or 'the camera has stopped'}"
+
+    def _receive_links(self, topic: str, message: TFMessage) -> None:
+        """All that waits, too. An executor takes one message a turn, so on a busy machine TF would fall behind."""
+        handle, waiting = self._links[topic].handle, [message]
+        with handle:
+            while len(waiting) < _TF_DEPTH and (taken := handle.take_message(TFMessage, False)):
+                waiting.append(taken[0])
+        for links in waiting:
+            self._receive(topic, partial(self.rig.add_transforms, static=topic == "/tf_static"), links)
 
     def _receive(self, topic: str, add: Handler, message: Any) -> None:
         self._heard.add(topic)

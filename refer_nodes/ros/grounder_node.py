@@ -1,5 +1,6 @@
 """The `grounder` node: descriptions in; boxes and a goal pose out."""
 
+from collections import deque
 from dataclasses import replace
 
 import torch
@@ -17,6 +18,7 @@ from refer_nodes.mapping.goal import approach_pose
 from refer_nodes.nn.features import floor_height
 from refer_nodes.ros import conversions
 from refer_nodes.ros.base import ReferNode, latched
+from refer_nodes.ros.latest_map import LatestMap
 from refer_nodes.ros.markers import MarkerPublisher, box_marker, text_marker
 from refer_nodes.scene import ObjectId, Scene
 from refer_nodes.viz.style import FOUND, RIVAL
@@ -25,6 +27,7 @@ from refer_nodes.viz.style import FOUND, RIVAL
 class GrounderNode(ReferNode):
     def __init__(self) -> None:
         super().__init__("grounder")
+        self._maps: LatestMap | None = None
 
     def load(self) -> None:
         torch.set_num_threads(1)  # its network is small, and the mapper needs the cores
@@ -33,9 +36,7 @@ class GrounderNode(ReferNode):
         self._grounder = Grounder(
             weights, self.device(), self.parameter("glove", "", "The GloVe file of paper-preset weights")
         )
-        self._scene = Scene()
-        # Maps arrive far more often than queries, so they are decoded only when one comes.
-        self._objects: msg.ObjectArray | None = None
+        self._grounder.warm_up()
         self._cloud: PointCloud2 | None = None
         self._phrases: dict[ObjectId, str] = {}
 
@@ -44,9 +45,10 @@ class GrounderNode(ReferNode):
         # Not latched: a navigator that starts later must not act on an old request.
         self._goal = self.create_publisher(PoseStamped, "goal", 1)
         self._markers = MarkerPublisher(self)
-        self.create_subscription(
-            msg.ObjectArray, "objects", lambda message: setattr(self, "_objects", message), latched()
-        )
+        # Finding a free spot takes longer than the answer, which should not wait for it.
+        self._answered: deque[tuple[Answer, Scene]] = deque()
+        self._afterwards = self.create_guard_condition(self._follow_up)
+        self._maps = LatestMap(self, self._grounder)
         self.create_subscription(PointCloud2, "cloud", lambda message: setattr(self, "_cloud", message), latched())
         self.create_subscription(msg.CaptionArray, "captions", self._keep_phrases, latched())
         self.create_subscription(String, "query", lambda message: self._answer(message.data), 100)
@@ -54,17 +56,19 @@ class GrounderNode(ReferNode):
             srv.Ground, "ground", lambda request, _: srv.Ground.Response(answer=self._answer(request.text))
         )
 
+    def disconnect(self) -> None:
+        if self._maps:
+            self._maps.stop()
+
     def _keep_phrases(self, message: msg.CaptionArray) -> None:
         self._phrases = {conversions.object_id(caption.object.id): caption.phrase for caption in message.captions}
 
     def _answer(self, text: str) -> msg.Grounding:
-        if self._objects is not None:
-            objects, self._objects = self._objects, None
-            with self.dropping_bad("a map"):
-                self._scene = conversions.scene_from(objects)
-        header = self.header(self._scene.frame_id)
+        assert self._maps
+        prepared = self._maps.get()
+        header = self.header(prepared.scene.frame_id)
         try:
-            answer = self._grounder.ground(self._scene, text)
+            answer = self._grounder.ground(prepared, text)
         except (InputError, torch.OutOfMemoryError) as error:
             message = msg.Grounding(
                 header=header, text=text[:MAX_CHARACTERS], status=msg.Grounding.INVALID, error=str(error)
@@ -73,25 +77,31 @@ class GrounderNode(ReferNode):
             if answer.status == "ambiguous":
                 answer = replace(answer, question=question_about(answer.matches, self._phrases))
             message = conversions.answer_message(answer, header)
-            self._highlight(answer)
-            if answer.status == "found":
-                self._send_goal(answer)
+            self._answered.append((answer, prepared.scene))
+            self._afterwards.trigger()
         self._answers.publish(message)
         self.diagnostics.counts["queries"] += 1
         return message
 
-    def _highlight(self, answer: Answer) -> None:
+    def _follow_up(self) -> None:
+        while self._answered:
+            answer, scene = self._answered.popleft()
+            self._highlight(answer, scene)
+            if answer.status == "found":
+                self._send_goal(answer, scene)
+
+    def _highlight(self, answer: Answer, scene: Scene) -> None:
         markers = [
             (rank, box_marker("answer", match, RIVAL if rank else FOUND, 0.04))
             for rank, match in enumerate(answer.matches)
         ]
         if answer.best:
             markers.append((-1, text_marker("answer", answer.best, answer.text, FOUND, 0.6, 0.16)))
-        self._markers.show(markers, self._scene.frame_id)
+        self._markers.show(markers, scene.frame_id)
 
-    def _send_goal(self, answer: Answer) -> None:
+    def _send_goal(self, answer: Answer, scene: Scene) -> None:
         assert answer.best
-        scene, cloud = self._scene, self._cloud
+        cloud = self._cloud
         with self.dropping_bad("the goal"):
             if cloud is not None and cloud.header.frame_id == scene.frame_id:
                 scene = replace(scene, cloud=conversions.cloud_from(cloud))

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import importlib
+import os
 import sys
 
 import rclpy
@@ -11,10 +12,13 @@ from rclpy.executors import ExternalShutdownException
 from refer_nodes.errors import InputError
 from refer_nodes.ros.graph import BAD_INPUT
 
+_NICENESS = {"mapper": 8, "captioner": 8}  # a person waits for the grounder, and the robot has other work
+
 
 def main(name: str) -> int:
     """`name` is mapper, captioner, grounder, player or thor_bridge."""
     node = None
+    os.nice(_NICENESS.get(name, 0))  # before any thread starts, as each inherits it
     try:
         # Imported here, as that takes seconds in which Ctrl-C should end the node as quietly as later.
         module = importlib.import_module(f"refer_nodes.ros.{name}_node")

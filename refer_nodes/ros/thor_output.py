@@ -78,10 +78,11 @@ class ThorOutput:
             ((one.id, box_marker("truth", one, _TRUE_COLOR, 0.006)) for one in self._truth.things), "map"
         )
 
-    def frame(self, event: Event, stamp: Any, velocity: tuple[float, float, float]) -> None:
+    def frame(self, event: Event, stamp: Any, velocity: tuple[float, ...]) -> None:
         """`velocity` is ahead, to the left and about z."""
         frame, robot, odom_from_base = event.frame(), event.robot, np.eye(4)
         odom_from_base[:3, :3], odom_from_base[:2, 3] = yaw_rotation(robot.yaw), (robot.x, robot.y)
+        assert frame.map_from_camera is not None
         links = {
             ("map", "odom"): np.eye(4),  # the simulator's odometry does not drift
             ("odom", "base_link"): odom_from_base,

@@ -27,5 +27,8 @@ class Routes:
         while self._before[places[-1]] >= 0:
             places.append(self._before[places[-1]])
         points = self.positions[places[::-1]]
-        way = [Pose2D(*there.tolist(), heading_of(there - here)) for here, there in pairwise(points)]
-        return [*way[:-1], Pose2D(*points[-1].tolist(), goal.yaw)]
+        headings = [heading_of(there - here) for here, there in pairwise(points)][:-1]
+        return [
+            Pose2D(x, y, yaw)
+            for (x, y), yaw in zip(points[-len(headings) - 1 :].tolist(), [*headings, goal.yaw], strict=True)
+        ]

@@ -14,6 +14,7 @@ from refer_nodes.captioning.caption import question_about
 from refer_nodes.captioning.inputs import caption_input
 from refer_nodes.captioning.steady import SteadyCaptions
 from refer_nodes.captioning.truths import Truths
+from refer_nodes.captioning.vocabulary import Claim, Utterance
 from refer_nodes.frame import Frame
 from refer_nodes.scene import Scene
 from training.rendering.raycast import camera_with
@@ -112,3 +113,15 @@ def test_a_real_frame_with_no_pose(refer, real_data):
     captions = refer.caption(real_data / "frames" / "1")
     assert captions
     assert all(caption.object.label.lower() in caption.text.lower() for caption in captions)
+
+
+@pytest.mark.parametrize(
+    ("noun", "other", "text"),
+    [
+        ("flowers", "glass", "These are some red flowers. There is a glass on them."),
+        ("cutlery", "shoes", "This is some red cutlery. There are some shoes on it."),
+        ("chest of drawers", "apple", "This is a red chest of drawers. There is an apple on it."),
+    ],
+)
+def test_number_agrees(noun, other, text):
+    assert Utterance("this is", "red", noun, (Claim("carrying", 1, "there is * on it", "a", "", other),)).text == text

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from refer_nodes.captioning.truths import Truths
-from refer_nodes.captioning.vocabulary import OPENINGS, SENTENCES
+from refer_nodes.captioning.vocabulary import OPENINGS, SENTENCES, in_singular
 from refer_nodes.perception.priors import akin
 from refer_nodes.scene import SceneObject
 from training.rooms.colors import SHADES
 
-_NAMING = rf"(?:an?|another|the) (?:({'|'.join(SHADES)}) )?(.+?)"
+_NAMING = rf"(?:an?|another|some|other|the) (?:({'|'.join(SHADES)}) )?(.+?)"
 _OPENING = re.compile(rf"(?:{'|'.join(OPENINGS)}) {_NAMING}")
 _CLAIMS = {
     re.compile(one.replace("*", _NAMING)): meaning for meaning, wordings in SENTENCES.items() for one in wordings
@@ -22,7 +22,7 @@ def verdicts(
     text: str, subject: int, objects: Sequence[SceneObject], color: str | None, truths: Truths
 ) -> dict[str, bool]:
     """Whether the class, the colour and the relations are right. What is not said, or has no truth, is left out."""
-    first, *rest = text.lower().removesuffix(".").split(". ")
+    first, *rest = in_singular(text.lower()).removesuffix(".").split(". ")
     opening = _OPENING.fullmatch(first)
     right = {"class": opening is not None and akin(opening[2], objects[subject].label)}
     if opening and opening[1] and color:

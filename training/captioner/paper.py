@@ -28,6 +28,7 @@ from training.rooms.kinds import kinds
 from training.schedule import Schedule, in_epochs
 
 _VIEWS = 4
+_INFLECTED = ("an", "some", "other", "these", "are", "they", "have", "them", "ones")
 _BATCH = 14
 _CAPTIONS = 24  # of a batch's objects, at most
 
@@ -101,7 +102,7 @@ def train_paper_captioner(
     config: PaperConfig, library: MeshLibrary, schedule: Schedule, rooms: int, folder: Path
 ) -> Path:
     classes = sorted({prior(name).name for name in kinds()})
-    words = sorted({*CAPTION_WORDS, "an", *(word for name in classes for word in split_words(name))})
+    words = sorted({*CAPTION_WORDS, *_INFLECTED, *(word for name in classes for word in split_words(name))})
     network = first_network(replace(config, words=tuple(words), classes=tuple(classes)), schedule.seed)
     render = partial(_room_examples, library, network)
     examples = list(cached_rooms(rooms, render, "paper", schedule.seed, folder / "rooms"))

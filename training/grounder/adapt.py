@@ -7,7 +7,8 @@ from pathlib import Path
 
 from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
-from refer_nodes.grounding.grounder import MAX_COMPARED, Grounder
+from refer_nodes.grounding.encoding import MAX_COMPARED
+from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.grounding.query import query_words
 from refer_nodes.nn.weights import model_in
 from refer_nodes.scene import Scene
@@ -44,7 +45,7 @@ def adapt(scene: Scene, notes: list[Note], start_from: Path | None, schedule: Sc
     shuffled = [note for _, note in random.Random(schedule.seed).sample(distinct, len(distinct))]
     held_out, trained = shuffled[: round(_HELD_OUT * len(shuffled))], shuffled[round(_HELD_OUT * len(shuffled)) :]
 
-    scene, grounder = replace(scene, robot=None), Grounder(start_from, "cpu")
+    scene, grounder = replace(scene, robot=None), Grounder(start_from, "cpu", eager=True)
     before, network = _right(grounder, scene, held_out), grounder.network
     if network.ap:
         network.ap.encoder.requires_grad_(False)
@@ -58,4 +59,6 @@ def adapt(scene: Scene, notes: list[Note], start_from: Path | None, schedule: Sc
             network, grounder.vectors, examples, lambda _: scene, schedule.seed, size, size, folder, rehearsal, False
         )
         write_atomically(out, fit_grounder(network, batches, schedule, folder).read_bytes())
-    return Adaptation(len(trained), before, _right(Grounder(out, "cpu", vectors=grounder.vectors), scene, held_out))
+    return Adaptation(
+        len(trained), before, _right(Grounder(out, "cpu", vectors=grounder.vectors, eager=True), scene, held_out)
+    )

@@ -61,7 +61,7 @@ class Speaker:
         mention = self._mention(target)
         # Some speakers do not notice that their words fit several objects.
         self._narrow(mention, self.proposals, tries=14 if rng.random() < 0.82 else 0)
-        for _ in range(rng.choices(range(5), [14, 5, 3, 1.5, 0.7] if mention.clauses else [4, 4, 5, 3, 1.5])[0]):
+        for _ in range(rng.choices(range(5), [11, 5, 4, 3, 1.5] if mention.clauses else [3, 4, 6, 5, 3])[0]):
             about = target if rng.random() > 0.03 else self._draw(self.facts.things) or target  # or are mistaken
             clause = self._propose(self.asides, about, self.own.only(about))
             if clause and all(clause.meaning != said.meaning or not clause.color for said in mention.clauses):

@@ -11,6 +11,7 @@ from training.language.meaning import Clause, Mention
 from training.rooms.kinds import kinds_named
 
 _FORM_WEIGHTS = {"adj": 9, "pp": 6, "has": 1.8, "verb": 0.5, "bare": 3, "says": 1.0, "of": 0.8, "split": 0.5}
+_ERRAND_SHARE = 0.22  # of bare noun phrases
 _ARTICLES = ("the", "a", "an")
 
 
@@ -227,6 +228,12 @@ class Wording:
 
     def _phrase(self, target: Mention, parts: list[Part]) -> Words:
         described = self._described(target, parts, self._noun(target))
+        if self.rng.random() < _ERRAND_SHARE:
+            any_word = self.strange_words or ["please"]
+            told = (
+                self.rng.choice(any_word) if text == "<w>" else text for text in expand(self.frames["errand"], self.rng)
+            )
+            return [*map(Word, told), *self._determiner(), *described, *self._frame("urging", target)]
         return self._frame("lead", target) + self._determiner() + described + self._frame("tail", target)
 
     def _among(self, target: Mention, parts: list[Part]) -> Words:

@@ -73,7 +73,9 @@ def _meshes(room: Room, library: MeshLibrary, edge: float, rng: random.Random) -
         # Walls are most of a room's surface, and need few vertices.
         longest = edge * (3 if item.is_structure else 1)
         vertices, faces = trimesh.remesh.subdivide_to_size(mesh.vertices, mesh.faces, longest, max_iter=12)
-        yield trimesh.Trimesh(vertices, faces, vertex_colors=np.tile(np.uint8(item.paint), (len(vertices), 1)))
+        yield trimesh.Trimesh(
+            vertices, faces, vertex_colors=np.tile(np.array(item.paint, np.uint8), (len(vertices), 1))
+        )
 
 
 def export_rooms(root: Path, rooms: int, descriptions: int, library: MeshLibrary, edge: float, seed: int) -> None:

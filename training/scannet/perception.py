@@ -34,7 +34,7 @@ def _examples(data: ScanNet, names: Sequence[str], make: _Examples, folder: Path
         scan = data.scan(name)
         if not scan.objects:
             raise InputError(f"{name} has no labels to train on")
-        points = scan.cloud.points - np.float32([0, 0, floor_of_cloud(scan.cloud.points)])
+        points = scan.cloud.points - np.array([0, 0, floor_of_cloud(scan.cloud.points)], np.float32)
         kinds = [kind_of(one.label, one.nyu40) for one in scan.objects.values()]
         return make(replace(scan, cloud=Cloud(points, scan.cloud.colors)), kinds, random.Random(name))
 

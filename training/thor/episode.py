@@ -40,7 +40,7 @@ class Exploration:
 def _stands(reachable: np.ndarray) -> list[np.ndarray]:
     """Open spots, so that every reachable position is near one."""
     apart = np.linalg.norm(reachable[:, None] - reachable[None], axis=-1)
-    uncovered, openness, stands = np.ones(len(reachable), bool), (apart < 0.6).sum(axis=1), []
+    uncovered, openness, stands = np.ones(len(reachable), bool), (apart < 0.6).sum(axis=1), list[np.ndarray]()
     while uncovered.mean() > 0.03 and len(stands) < _MOST_STANDS:
         best = ((apart[:, uncovered] < _STAND_REACH).sum(axis=1) * openness).argmax()
         uncovered &= apart[best] >= _STAND_REACH
@@ -138,8 +138,8 @@ def run_episode(
         record |= {"grown_iou": grown_iou(box, true, 0.1), **_navigate(agent, goal, true, reachable)}
         if aligned_iou(box, true) < 0.25 or not record["arrived"]:
             marked = replace(mapped, objects=(*mapped.objects, SceneObject("meant", "meant", true)))
-            pictures = exploration.best_views[question.target][1], draw_map(marked, {"meant": "MEANT"}, answer)
-            record["pictures"] = [embedded(picture, 560) for picture in pictures]
+            drawn = exploration.best_views[question.target][1], draw_map(marked, {"meant": "MEANT"}, answer)
+            record["pictures"] = [embedded(picture, 560) for picture in drawn]
         records.append(record)
     views = sorted(exploration.best_views.items(), key=lambda view: truth.objects[view[0]].is_structure - view[1][0])
     pictures = [embedded(draw_map(mapped, {})), *(embedded(picture, 360) for _, (_, picture) in views[:2])]

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from refer_nodes.captioning.truths import Truths
 from refer_nodes.scene import Scene
 
 FRAMES = (
-    "Head on over to {}.",
-    "Make your way to {}, would you?",
-    "I'd like you to roll up to {}.",
-    "Could we have a peek at {}?",
-    "Your next stop is {}.",
+    "Trundle over to {}.",
+    "Mosey along to {}, if you please.",
+    "Kindly pinpoint {}.",
+    "I'd love a gander at {}.",
+    "Today's objective is {}.",
 )
 CLAIMS = {
     "on": ("the {it} perched on the {other}", "the {it} somebody left on the {other}"),
@@ -40,7 +41,7 @@ class Question:
 def _tellings(scene: Scene, truths: Truths, target: int, anchors: list[int]) -> list[tuple[str, str]]:
     """Each claim, with its anchor's name, that is true of the target and of no namesake."""
     labels, rivals = np.array([item.label for item in scene.objects]), truths.rivals[target]
-    claims = [(name, "", holds) for name, holds in truths.superlatives.items()]
+    claims: list[tuple[str, str, Any]] = [(name, "", holds) for name, holds in truths.superlatives.items()]
     for other in anchors:
         if not rivals[other]:
             kin = labels == labels[other]

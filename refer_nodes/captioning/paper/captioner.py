@@ -12,13 +12,11 @@ from refer_nodes.captioning.beam import beam_search
 from refer_nodes.captioning.caption import Caption
 from refer_nodes.captioning.paper.config import MODEL, PaperConfig
 from refer_nodes.captioning.paper.network import DenseCaptioner
-from refer_nodes.frame import Box2D, Frame, Keyframe
+from refer_nodes.frame import BETTER_VIEW, Box2D, Frame, Keyframe
 from refer_nodes.nn.devices import resolve_device
-from refer_nodes.nn.weights import load_weights
+from refer_nodes.nn.weights import load_network
 from refer_nodes.perception.instances import Detection
 from refer_nodes.scene import ObjectId, Scene
-
-_BETTER_VIEW = 1.3  # times larger in the image
 
 
 class PaperCaptioner:
@@ -26,11 +24,7 @@ class PaperCaptioner:
 
     def __init__(self, weights: str | Path, device: str = "auto") -> None:
         self._device = resolve_device(device)
-        header, state = load_weights(weights, MODEL)
-        self.config = PaperConfig(**header["config"])
-        self._network = DenseCaptioner(self.config)
-        self._network.load_state_dict(state)
-        self._network.to(self._device).eval()
+        self._network, self.config, _ = load_network(weights, MODEL, PaperConfig, DenseCaptioner, self._device)
         self._said: dict[ObjectId, tuple[float, str, float]] = {}  # the view's area, the text, its confidence
 
     @torch.inference_mode()
@@ -72,7 +66,7 @@ class PaperCaptioner:
     def observe(self, keyframe: Keyframe) -> None:
         captions = self.describe(keyframe.frame, list(keyframe.regions.values()))
         for (identity, area), (text, confidence) in zip(keyframe.areas.items(), captions, strict=True):
-            if text and area > _BETTER_VIEW * self._said.get(identity, (0.0,))[0]:
+            if text and area > BETTER_VIEW * self._said.get(identity, (0.0,))[0]:
                 self._said[identity] = area, text, confidence
 
     def retain(self, scene: Scene) -> None:

@@ -7,7 +7,7 @@ import torch
 
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.nn.devices import resolve_device
-from refer_nodes.nn.weights import load_weights
+from refer_nodes.nn.weights import load_network
 from refer_nodes.perception import priors
 from refer_nodes.perception.instances import Detection, Instance
 from refer_nodes.perception.pointgroup.clustering import non_maximum_suppression, proposals
@@ -28,11 +28,7 @@ def family_of_each(probabilities: np.ndarray) -> np.ndarray:
 class CloudSegmenter:
     def __init__(self, weights: str | Path | None = None, device: str = "auto") -> None:
         self._device = resolve_device(device)
-        header, state = load_weights(weights, "pointgroup")
-        config = PointGroupConfig(**header["config"])
-        self._network = PointGroup(config)
-        self._network.load_state_dict(state)
-        self._network.to(self._device).eval()
+        self._network, config, _ = load_network(weights, "pointgroup", PointGroupConfig, PointGroup, self._device)
         self._as_known = as_known_classes(config.classes)
 
     def __call__(self, cloud: Cloud, floor: float) -> list[Instance]:

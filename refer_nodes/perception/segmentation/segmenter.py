@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from refer_nodes.nn.devices import resolve_device
-from refer_nodes.nn.weights import load_weights
+from refer_nodes.nn.weights import load_network
 from refer_nodes.perception.priors import as_known_classes, classes
 from refer_nodes.perception.segmentation.grouping import average_linkage
 from refer_nodes.perception.segmentation.network import SegmenterConfig, SegmenterNetwork
@@ -44,11 +44,7 @@ class Segmentation:
 class Segmenter:
     def __init__(self, weights: str | Path | None = None, device: str = "auto") -> None:
         self._device = resolve_device(device)
-        header, state = load_weights(weights, "segmenter")
-        config = SegmenterConfig(**header["config"])
-        self._network = SegmenterNetwork(config)
-        self._network.load_state_dict(state)
-        self._network.to(self._device).eval()
+        self._network, config, _ = load_network(weights, "segmenter", SegmenterConfig, SegmenterNetwork, self._device)
         self._as_known = as_known_classes(config.classes)
         self.trained_on = self._as_known.sum(axis=0) > 0  # a (classes,) mask
 
