@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 _WORD = re.compile(r"[^\W_]+|[.,]")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
+_CAMEL_HUMP = re.compile(r"(?<=[A-Za-z]{2})(?=[A-Z][a-z]{2})")
 _AS_STOPS = str.maketrans("!?;:", "....")
 _UNCHANGED_PLURALS = ("clothing", "luggage", "furniture")
 _MASS_NOUNS = (*_UNCHANGED_PLURALS, "cutlery", "food", "paper")

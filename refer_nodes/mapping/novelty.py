@@ -10,7 +10,7 @@ from refer_nodes.geometry.transforms import apply
 from refer_nodes.geometry.voxels import voxel_keys
 from refer_nodes.mapping.keyframes import IDLE_INTERVAL
 
-ENOUGH = 0.6
+ENOUGH = 0.55
 _SAMPLES = 24  # along each side of the image
 _VOXEL = 0.5
 _SECTORS = 6

@@ -22,7 +22,7 @@ from refer_nodes.viz.map_picture import draw_map
 from training.captioner.judge import verdicts
 from training.report import embedded
 from training.thor.agent import Agent
-from training.thor.questions import Question, questions
+from training.thor.questions import LARGE, Question, questions
 
 _SEEN = 0.01  # of some frame; what is smaller is not asked for
 _STAND_REACH, _MOST_STANDS, _TURNS = 1.8, 40, 8
@@ -133,6 +133,7 @@ def run_episode(
     for question, (answer, latency, goal) in zip(asked, answers, strict=True):
         true = truth.objects[question.target].box
         record = {"text": question.text, "unique": question.unique, "status": answer.status, "latency": latency}
+        record["large"] = max(true.size) >= LARGE
         box = answer.best.box if answer.best else Box((0, 0, -99), (0, 0, 0))
         record |= {"answer": answer.best and answer.best.label, "iou": aligned_iou(box, true)}
         record |= {"grown_iou": grown_iou(box, true, 0.1), **_navigate(agent, goal, true, reachable)}

@@ -10,6 +10,7 @@ import numpy as np
 from refer_nodes.captioning.truths import Truths
 from refer_nodes.scene import Scene
 
+LARGE = 0.5  # metres along the longest side
 FRAMES = (
     "Trundle over to {}.",
     "Mosey along to {}, if you please.",
@@ -43,7 +44,7 @@ def _tellings(scene: Scene, truths: Truths, target: int, anchors: list[int]) -> 
     labels, rivals = np.array([item.label for item in scene.objects]), truths.rivals[target]
     claims: list[tuple[str, str, Any]] = [(name, "", holds) for name, holds in truths.superlatives.items()]
     for other in anchors:
-        if not rivals[other]:
+        if not rivals[other] and max(scene.objects[other].box.size) >= LARGE:  # people steer by furniture
             kin = labels == labels[other]
             claims += [(name, labels[other], holds[:, kin].any(axis=1)) for name, holds in truths.relations.items()]
     return [

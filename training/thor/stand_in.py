@@ -20,9 +20,11 @@ import numpy as np
 from scipy import ndimage
 
 from refer_nodes.geometry.camera import Camera
+from training.rendering.facades import FACADES
 from training.rendering.library import MeshLibrary
 from training.rendering.textured import TexturedCaster
 from training.rooms.furnish import furnished_room
+from training.rooms.kinds import Kind
 
 _HEADER = struct.Struct("!BI")
 _METADATA, _ACTION, _COLOR, _DEPTH, _INSTANCES, _END = 1, 2, 4, 5, 9, 255
@@ -30,6 +32,7 @@ _SCENES = [f"Generated{number}" for number in range(1000)]
 _BODY_HEIGHT, _EYE_HEIGHT, _RADIUS = 0.9, 1.575, 0.2
 _ROOM_AT = np.array([1.3, 0.0, -2.1])  # no real scene is centred on the origin
 _SWAP = [0, 2, 1]  # a room is right-handed with z up; swapping two axes makes it left-handed with y up
+_PLAIN_BY_NATURE = ("shelf", "table", "end table", "trash can", "pillow", "rug")
 _MOVES = {"MoveAhead": 0, "MoveRight": 90, "MoveBack": 180, "MoveLeft": 270}
 
 
@@ -52,9 +55,13 @@ class _World:
         self._fov, self._near, self._far = 90.0, 0.01, 20.0
         self._load("Generated0")
 
+    def _looks_the_part(self, kind: Kind) -> bool:
+        """Training draws a copier or a blanket as a bare block, which nobody could name from a picture."""
+        return bool(self._library.models(kind)) or kind.name in (*FACADES, *_PLAIN_BY_NATURE)
+
     def _load(self, name: str, seed: str = "") -> None:
         rng = random.Random(f"stand-in {name} {seed}")
-        self._name, self._room = name, furnished_room(rng, allowed=self._library.can_draw)
+        self._name, self._room = name, furnished_room(rng, allowed=self._looks_the_part)
         self._caster = TexturedCaster(self._room, self._library, rng)
         self._objects = []
         for number, item in enumerate(self._room.items):

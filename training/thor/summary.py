@@ -8,6 +8,7 @@ import numpy as np
 
 from refer_nodes.files import write_atomically
 from training.report import Case, Table, write_page
+from training.thor.questions import LARGE
 
 Record = dict[str, Any]
 
@@ -56,6 +57,7 @@ def write_report(episodes: list[Record], setting: str, folder: Path) -> str:
         "unique": [one for one in asked if one["unique"]],
         "multiple": [one for one in asked if not one["unique"]],
     }
+    groups |= {f"{LARGE} m or more": [one for one in asked if one["large"]]}
     latencies = np.quantile([1000 * one["latency"] for one in asked] or [0], [0.5, 0.95]).round(1).tolist()
     summary = {
         "Grounding and navigation, %": {
