@@ -1,11 +1,15 @@
 import math
-from dataclasses import replace
+from dataclasses import make_dataclass, replace
 
 import numpy as np
 import pytest
 from support import lounge, thing
 
+from bench.inputs import QUERIES, scene_of
 from refer_nodes.errors import InputError
+from refer_nodes.grounding.grounder import Grounder
+from refer_nodes.grounding.network import InstanceRefer
+from refer_nodes.nn.weights import save_weights
 from refer_nodes.scene import Pose2D, Scene
 
 ANSWERS = {
@@ -14,6 +18,8 @@ ANSWERS = {
     "the tallest plant": "tall plant",
     "where is my bag?": "backpack",
     "go to the fridge": "fridge",
+    "take a look at the couch": "couch",
+    "Make your way over to the red chair, would you?": "left chair",
     "the refridgerator": "fridge",
     "the cup on the tabel": "cup on table",
     "the cup that is not on the table": "cup on floor",
@@ -53,11 +59,30 @@ def test_rivals_are_ambiguous(refer):
         (math.pi / 2, "the plant on your left", "small plant"),
         (-math.pi / 2, "the plant on your left", "tall plant"),
         (math.pi / 2, "the plant on your right", "tall plant"),
+        (0, "the plant behind you", "small plant"),
+        (0, "the plant in front of you", "tall plant"),
+        (math.pi, "the plant behind you", "tall plant"),
         (0, "the nearest cup", "cup on floor"),
     ],
 )
 def test_the_robots_pose_counts(refer, yaw, text, expected):
     assert refer.ground(lounge(robot=Pose2D(-0.5, -0.5, yaw)), text).best.id == expected
+
+
+@pytest.mark.parametrize("count", [1, 3, 30])
+def test_the_fast_path_answers_as_pytorch_does(refer, count):
+    eager, scene = Grounder(vectors=refer.grounder.vectors, eager=True), scene_of(count)
+    for text in (*QUERIES, "chair", "the cup on the table next to the couch under the window"):
+        ours, theirs = ([(one.id, one.score) for one in g.ground(scene, text).matches] for g in (refer.grounder, eager))
+        assert ours == [(identity, pytest.approx(score, abs=1e-3)) for identity, score in theirs]
+
+
+def test_weights_from_before_the_shortcuts_still_load(refer, tmp_path):
+    config = replace(refer.grounder.config, shortcuts=False)
+    stored = make_dataclass("Stored", [name for name in vars(config) if name != "shortcuts"])
+    values = {name: value for name, value in vars(config).items() if name != "shortcuts"}
+    save_weights(tmp_path / "old", "grounder", stored(**values), InstanceRefer(config))
+    assert Grounder(tmp_path / "old", vectors=refer.grounder.vectors).config == config
 
 
 def test_labels_never_trained_on(refer):

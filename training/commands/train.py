@@ -33,6 +33,13 @@ def _grounder(args: Args) -> Path:
     return train_grounder(config, schedule(args), ShapeBank.load(args.shapes), args.out, *more)
 
 
+def _average(args: Args) -> Path:
+    from training.grounder.average import average_weights
+
+    average_weights([args.first, args.second], args.out)
+    return args.out
+
+
 def _captioner(args: Args) -> Path:
     from training.captioner.train import train_captioner
 
@@ -118,6 +125,10 @@ def add_commands(commands: Commands) -> None:
     option("--glove", type=path, help="GloVe text file, for the paper presets")
     option("--per-scan", type=positive, default=8, help="descriptions of a batch that share one scan's encoding")
     add_scannet(grounder, "descriptions", "instances")
+
+    average = commands.add("average", _average, "Write the mean of two stages of a grounder's training.")
+    for name in ("--first", "--second", "--out"):
+        average.add_argument(name, type=path, required=True, help="a weight file")
 
     captioner = commands.add_run("captioner", _captioner, "Render rooms, and train RGBD2Cap on them.", 2500)
     paper = commands.add_run("paper-captioner", _paper_captioner, "Train RGBD2Cap as published.", 700, 2e-3)

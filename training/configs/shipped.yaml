@@ -9,7 +9,13 @@
 - {<<: *grounder, start_from: runs/shipped/grounder-3/grounder.safetensors, out: runs/shipped/grounder-4,
    steps: 1250, learning_rate: 0.0007, drills: 0.05, seed: 3, network: {}}
 - {<<: *grounder, start_from: runs/shipped/grounder-4/grounder.safetensors, out: runs/shipped/grounder-5,
-   steps: 5000, learning_rate: 0.0015, drills: 0.08, seed: 4, network: {}, export: runs/shipped/grounder.safetensors}
+   steps: 5000, learning_rate: 0.0015, drills: 0.08, seed: 4, network: {}}
+- {<<: *grounder, start_from: runs/shipped/grounder-5/grounder.safetensors, out: runs/shipped/grounder-6,
+   steps: 2000, learning_rate: 0.0008, drills: 0.05, seed: 5, network: {}}
+- {<<: *grounder, start_from: runs/shipped/grounder-6/grounder.safetensors, out: runs/shipped/grounder-7,
+   steps: 1500, learning_rate: 0.0005, drills: 0.03, seed: 6, network: {}}
+- {command: average, first: runs/shipped/grounder-6/grounder.safetensors,
+   second: runs/shipped/grounder-7/grounder.safetensors, out: runs/shipped/grounder.safetensors}
 - {command: captioner, out: runs/shipped/captioner, export: runs/shipped/captioner.safetensors}
 - {command: segmenter, out: runs/shipped/segmenter, export: runs/shipped/segmenter.safetensors}
 - {command: pointgroup, out: runs/shipped/pointgroup, export: runs/shipped/pointgroup.safetensors}

@@ -12,10 +12,10 @@ from refer_nodes.scene import Scene
 
 LARGE = 0.5  # metres along the longest side
 FRAMES = (
-    "Trundle over to {}.",
+    "Scoot over to {}.",
     "Mosey along to {}, if you please.",
     "Kindly pinpoint {}.",
-    "I'd love a gander at {}.",
+    "I'd appreciate an inspection of {}.",
     "Today's objective is {}.",
 )
 CLAIMS = {
