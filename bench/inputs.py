@@ -58,8 +58,8 @@ def room_frames(count: int, width: int = 640, height: int = 480) -> list[Frame]:
     camera, frames = Camera(width, height, 0.8 * width, 0.8 * width, width / 2, height / 2), []
     for number in range(count):
         pose = looking((0.3, 0.2, 1.4), 0.4 * number, 0.3)
-        rays = camera.rays() @ pose[:3, :3].T
-        depth = ((np.where(rays > 0, (3, 2.5, 2.6), (-3, -2.5, 0)) - pose[:3, 3]) / (rays + 1e-9)).min(axis=-1)
+        rays = camera.rays() @ pose[:3, :3].T + 1e-9
+        depth = ((np.where(rays > 0, (3, 2.5, 2.6), (-3, -2.5, 0)) - pose[:3, 3]) / rays).min(axis=-1)
         color = np.floor(pose[:3, 3] + rays * depth[..., None] + 0.5) * (67, 41, 93) % 256
         frames.append(Frame(color.astype(np.uint8), depth.astype(np.float32), camera, pose, 1.0 + number))
     return frames

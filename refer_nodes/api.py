@@ -22,7 +22,6 @@ from refer_nodes.frame import Capture, Frame, Keyframe
 from refer_nodes.geometry.camera import Camera
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.inputs import InputOptions, open_input
-from refer_nodes.mapping.keyframes import KeyframeGate
 from refer_nodes.mapping.storage import save_map
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.scene import Scene, SceneObject
@@ -89,6 +88,8 @@ class Refer:
             captures: Iterable[Capture] = opened
         else:
             captures = map(Capture.of, source)
+        from refer_nodes.mapping.keyframes import KeyframeGate  # SciPy is slow to import, and a saved map needs none
+
         self.mapper.reset()
         gate = KeyframeGate()
         bar = tqdm(captures, "Mapping", unit=" frames", disable=not self._progress, mininterval=1.0, leave=False)

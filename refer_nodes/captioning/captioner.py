@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from scipy.spatial import KDTree
 
 from refer_nodes.captioning.backbone import FusionBackbone, view_features
 from refer_nodes.captioning.beam import beam_search
@@ -73,6 +72,8 @@ class Captioner:
         if len(scene.objects) <= _CHUNK:
             return self._caption(scene, wanted, sightings) if wanted else []
         # A large map is captioned in compact patches, each with the objects round it.
+        from scipy.spatial import KDTree
+
         centers = np.array([item.box.center for item in scene.objects])
         tree, waiting = KDTree(centers), dict.fromkeys(wanted)
         captions: dict[ObjectId, Caption] = {}

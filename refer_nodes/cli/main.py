@@ -1,6 +1,8 @@
 """Arguments and exit statuses. Commands are imported only when they run, so `--help` is instant."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -87,6 +89,9 @@ def main(argv: list[str] | None = None) -> int:
     if hasattr(args, "text"):
         args.text = " ".join([*args.text, *rest])
     logging.basicConfig(format="refer3d: %(message)s")
+    # PyTorch's import makes half a million objects that live for ever. Going over them costs most of a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         return getattr(importlib.import_module(f"refer_nodes.cli.{args.module}"), args.function)(args)
     except InputError as error:

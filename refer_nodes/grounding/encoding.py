@@ -90,11 +90,15 @@ class PreparedScene:
         ].numpy()
 
     def _around(self, named: np.ndarray) -> Scene:
-        """If even the named are too many, those nearest to the rarest noun's."""
+        """If even the named are too many, those round the rarest noun's objects that are nearest to the robot."""
         from scipy.spatial import KDTree
 
         seeds = min((row for row in named if row.any()), key=np.sum, default=np.ones(len(self._centers), bool))
-        distance = KDTree(self._centers[seeds][:MAX_COMPARED]).query(self._centers)[0]
+        robot, spots = self.scene.robot, self._centers[seeds]
+        if named.any(axis=0).sum() > MAX_COMPARED:  # leave room for the other nouns' objects
+            here = (robot.x, robot.y) if robot else spots[0, :2]
+            spots = spots[np.argsort(np.linalg.norm(spots[:, :2] - here, axis=1))[: MAX_COMPARED // 8]]
+        distance = KDTree(spots).query(self._centers)[0]
         count = int(np.clip(named.any(axis=0).sum(), _LEAST_PART, MAX_COMPARED))
         kept = np.lexsort((distance, ~named.any(axis=0)))[:count]
         return replace(self.scene, objects=tuple(self.scene.objects[index] for index in sorted(kept)))

@@ -6,7 +6,6 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +57,7 @@ def _session(recipe: Recipe, threads: int) -> Any:
     own = Path(recipe.model)
     files = [own, *recipe.code] if own.is_file() else sorted(model_folder(recipe.model).glob("model*.safetensors"))
     identity = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime) for file in files]
-    digest = hashlib.sha256(repr([identity, _RECIPE, version("onnxruntime")]).encode()).hexdigest()[:16]
+    digest = hashlib.sha256(repr([identity, _RECIPE, onnxruntime.__version__]).encode()).hexdigest()[:16]
     path = user_cache_path("refer_nodes") / f"{recipe.part}-{digest}.onnx"
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, 3

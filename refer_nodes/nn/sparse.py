@@ -69,7 +69,7 @@ def neighbour_rows(coords: torch.Tensor) -> torch.Tensor:
     steps = torch.tensor(list(itertools.product([0], *[(-1, 0, 1)] * 3)), device=coords.device)
     keys = _keys(coords, extent)
     wanted = keys[:, None] + _keys(steps, extent)
-    if (cells := int(extent.prod())) < _DENSE_SHARE * len(keys):
+    if (cells := math.prod(extent.tolist())) < _DENSE_SHARE * len(keys):
         rows = torch.full((cells,), len(keys), dtype=torch.int32, device=keys.device)
         rows[keys] = torch.arange(len(keys), dtype=torch.int32, device=keys.device)
         return rows.take(wanted)  # a key below zero wraps into the last spare layer

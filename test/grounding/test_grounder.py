@@ -102,6 +102,11 @@ def test_a_map_of_thousands(refer):
     ).best.id in ("box 20 30", "box 20 31")
 
 
+def test_a_map_in_which_every_noun_names_hundreds(refer):
+    things = [thing(n, ("cup", "table", "door")[n % 3], n % 50, n // 50, (0.4, 0.4, 0.4)) for n in range(1500)]
+    assert refer.grounder.ground(Scene(tuple(things)), "the cup next to a table").best.label == "cup"
+
+
 def test_the_smallest_maps(refer):
     assert refer.ground(Scene(), "the chair").status == "not_found"
     assert refer.ground(Scene((thing(0, "chair", 0, 0, (0, 0, 0), color=None),)), "the chair").best.id == 0
