@@ -2,10 +2,11 @@
 
 import itertools
 import os
+import re
 import time
+from pathlib import Path
 
 from bench.inputs import QUERIES
-from bench.soak import megabytes
 from bench.timing import Setup, each_ms, p95, row
 from refer_nodes import msg, srv
 from refer_nodes.cli.demo import RECORDING
@@ -16,6 +17,11 @@ from refer_nodes.ros.conversions import scene_from
 from refer_nodes.ros.processes import graph_for, running
 
 _QUERIES, _PAUSE = 200, 0.2
+
+
+def _megabytes(pid: int) -> float:
+    """The proportional set size: a library that the nodes share counts once."""
+    return int(re.findall(r"Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[0]) / 1024
 
 
 def service(setup: Setup) -> None:
@@ -37,7 +43,7 @@ def service(setup: Setup) -> None:
         for text in itertools.islice(texts, _QUERIES):
             served += each_ms(ask, [text])
             time.sleep(_PAUSE)
-        memory = sum(megabytes(pid) for name, pid in graph.pids.items() if name != "player")
+        memory = sum(_megabytes(pid) for name, pid in graph.pids.items() if name != "player")
         maps = client.collect(msg.ObjectArray, "objects", latched())
         client.wait(lambda: maps, 30)
     grounder, scene = Grounder(device=setup.device), scene_from(maps[-1])
@@ -48,4 +54,4 @@ def service(setup: Setup) -> None:
         p95(idle),
     )
     row("The same, median", sorted(served)[len(served) // 2], sorted(idle)[len(idle) // 2])
-    row("Resident memory of the three nodes", memory / 1000, unit="GB")
+    row("Memory of the three nodes", memory / 1000, unit="GB")

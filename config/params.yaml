@@ -4,6 +4,7 @@
     detector: facebook/detr-resnet-50
     detector_size: 480
     min_score: 0.6
+    exact: false
     max_range: 6.0
     namer: google/siglip-base-patch16-224
     extra_labels: ""
@@ -23,3 +24,9 @@
 /**/captioner:
   ros__parameters:
     weights: ""
+# Only under thor.launch.py, whose launch arguments are its other parameters.
+/**/thor_bridge:
+  ros__parameters:
+    rate: 5.0
+    follow_answers: true
+    stamped_cmd_vel: false

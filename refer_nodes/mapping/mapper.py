@@ -12,6 +12,7 @@ from refer_nodes.frame import Capture, Frame, Keyframe, Scan
 from refer_nodes.geometry.transforms import heading_of, separation
 from refer_nodes.mapping.novelty import Novelty
 from refer_nodes.mapping.object_map import ObjectMap
+from refer_nodes.nn.threads import one_thread
 from refer_nodes.perception.cloud_views import CloudViews
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.instances import Detect, View
@@ -112,7 +113,9 @@ class Mapper:
             self._add_scan(seen, capture, on_keyframe)
         else:
             target, frame = self._level(seen) if seen.map_from_camera is None else (self._posed(), seen)
-            on_keyframe(Keyframe(frame, target.add(self._view(target, frame, looks))))
+            view = self._view(target, frame, looks)
+            with one_thread():
+                on_keyframe(Keyframe(frame, target.add(view)))
 
     def _follow_localiser(self, capture: Capture) -> None:
         """When `map` to `odom` jumps, what was mapped before must jump with it, or it would be mapped again."""

@@ -15,6 +15,7 @@ from refer_nodes.frame import Frame
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.nn.patches import PatchEncoder
+from refer_nodes.nn.threads import one_thread
 from refer_nodes.perception import planes, priors
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.cutting import cut_out
@@ -93,13 +94,18 @@ class Perceiver:
         """The frame must have a pose. `floor` and `walls` are what the map knows already."""
         looks = looks or self.look(frame)
         assert frame.map_from_camera is not None
-        surface = surface_of(frame, frame.map_from_camera, self._config.max_range)
+        with one_thread():
+            surface = surface_of(frame, frame.map_from_camera, self._config.max_range)
         if not frame.has_color:
             return self._from_depth(surface, floor)
         if self._only:
             sure = [found for found in self._only(frame) if found.score >= self._config.min_score]
             return cut_out(surface, sure, self._ignored, floor, walls)
         assert looks
+        with one_thread():
+            return self._from_looks(frame, surface, looks, floor, walls)
+
+    def _from_looks(self, frame: Frame, surface: Surface, looks: Looks, floor: float | None, walls: list[Box]) -> View:
         patches = looks.patches.result()[1]
         segmentation = self._segmenter(surface, patches, planes.sure_floor(surface) if floor is None else floor)
         gains = light_gains(surface.colors, segmentation.belief_in("wall", "ceiling") > 0.7)

@@ -1,5 +1,6 @@
 """The `grounder` node: descriptions in; boxes and a goal pose out."""
 
+import sys
 from collections import deque
 from dataclasses import replace
 
@@ -31,6 +32,7 @@ class GrounderNode(ReferNode):
 
     def load(self) -> None:
         torch.set_num_threads(1)  # its network is small, and the mapper needs the cores
+        sys.setswitchinterval(0.0005)  # or a query waits 5 ms for the map's encoder each time that it needs Python
         self._clearance = self.parameter("goal_clearance", 0.35, "Metres kept free round the goal pose", (0.0, 2.0))
         weights = self.parameter("weights", "", "InstanceRefer weights; empty for the shipped ones")
         self._grounder = Grounder(
