@@ -115,7 +115,13 @@ class ObjectMap:
 
     def scene(self) -> Scene:
         if self._scene is None:
-            things = [self._summary(track) for track in self._tracks if self._is_shown(track)]
+            shown = {track: self._summary(track) for track in self._tracks if self._is_shown(track)}
+            things, floor = [], self.structure.floor
+            for track, item in shown.items():
+                if item.label == "plant" and floor is not None and not track.as_loaded:
+                    others = (other.box for other in shown.values() if other is not item)
+                    item = replace(item, box=priors.potted(item.box, others, floor))
+                things.append(item)
             cloud = self._context.cloud()
             self._scene = Scene((*things, *self.structure.objects(cloud.points)), cloud, self.frame_id, self.robot)
         return self._scene

@@ -1,6 +1,7 @@
 """What `classes.yaml` knows of each class before any is seen. Other labels get no prior."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from refer_nodes.geometry.boxes import Box, fit_box, vector3
 # A part, and the whole that is reported beside it.
 PARTS = frozenset({("vase", "plant"), ("bowl", "plant"), ("cup", "plant"), ("pot", "plant"), ("trash can", "plant")})
 _LONGEST_LEGS, _LONGEST_POLE = 1.0, 1.6
+_TALLEST_POT = 0.6
 _LOWEST_RAISED = 0.25
 _THINNEST_TOP, _NARROWEST_DOOR = 0.18, 0.45
 _LEAST_HEIGHTS = {"chair": 0.45, "couch": 0.3, "toilet": 0.3, "fridge": 0.45, "screen": 0.15, "door": 1.2}
@@ -98,6 +100,16 @@ def completed(label: str, box: Box, floor: float | None) -> Box:
         bottom = floor
     size = (max(box.size[0], width), max(box.size[1], width), box.top - bottom)
     return Box((*box.center[:2], (box.top + bottom) / 2), size, box.yaw)
+
+
+def potted(plant: Box, others: Iterable[Box], floor: float) -> Box:
+    """A detector may see a plant's crown alone. With nothing to stand on, its pot is on the floor."""
+    beneath = np.array([*plant.center[:2], plant.bottom - 0.1])
+    if not 0 < plant.bottom - floor < min(_TALLEST_POT, plant.size[2]) or any(
+        box.contains(beneath, 0.1) for box in others
+    ):
+        return plant
+    return Box((*plant.center[:2], (plant.top + floor) / 2), (*plant.size[:2], plant.top - floor), plant.yaw)
 
 
 def too_large(label: str, box: Box) -> bool:

@@ -107,7 +107,7 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
         for name in _TOPICS
         if values[name]
     }
-    patience = {"backlog": 200} if bag else {}  # a replay should be whole, on however slow a machine
+    patience = {"backlog": 600} if bag else {}  # a replay should be whole, on however slow a machine
     nodes = [
         node("mapper", "device", "map_frame", **heard, **patience, run_id=new_run_id()),
         node("captioner", "device"),

@@ -57,7 +57,7 @@ class MapperNode(ReferNode):
         run_id = self.parameter("run_id", new_run_id(), "A mapper with an earlier one's run_id resumes its autosave")
         self._maps = MapFolder(data_folder("maps", folder), run_id)
         self._autosave_period = self.parameter("autosave_period", 30.0, "Seconds; 0 for never", (0.0, 86400.0))
-        backlog = self.parameter("backlog", 3, "Keyframes that may wait; beyond it the oldest is dropped", (1, 10_000))
+        backlog = self.parameter("backlog", 3, "Frames that may wait; beyond it the oldest is dropped", (1, 10_000))
         self._backlog: deque[tuple[float, Capture]] = deque(maxlen=backlog)
         config = self.parameters_for(PerceptionConfig)
         self._mapper = Mapper(config, self.device(), self._map_frame, own_detector(config.detector, self.device()))

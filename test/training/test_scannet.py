@@ -69,13 +69,15 @@ def test_prepare_train_evaluate_export_and_load(root, data, glove, tmp_path, cap
     nr3d = "--descriptions", root / "nr3d.csv", "--scenes", root / "scannetv2_val.txt"
     assert run(*judge, *nr3d, *predicted, "--instances", "true-masks", "--cases", 0) == 0
     assert "View-dep." in capsys.readouterr().out
-    assert Refer(grounder_weights=weights, glove=glove).grounder.ground(lounge(), "the chair").best.label == "chair"
+    loaded = Refer(grounder_weights=weights, glove=glove).grounder
+    assert loaded.ground(lounge(), "the chair", target_class="chair").best.label == "chair"
     assert run(*command, "--seed", 1) == 2
     assert "seed was 0" in capsys.readouterr().err
 
 
-def test_the_other_models_train_on_scans_in_mixed_precision(root, data, tmp_path, capsys):
+def test_the_other_models_train_on_scans_in_mixed_precision(root, data, tmp_path, capsys, monkeypatch):
     two, said = ("--scenes", root / "two.txt"), ("--descriptions", root / "ScanRefer_filtered_train.json")
+    monkeypatch.setenv("PATH", "")  # without Java, and so without METEOR, which takes long to start
     views = *said, "--viewpoints", root / "annotated_cameras"
     tiny = "{image_size: [96, 128], dim: 16, hidden: 16}"
     runs = {

@@ -12,9 +12,11 @@ from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.grounding.query import query_words
 from refer_nodes.nn.weights import model_in
 from refer_nodes.scene import Scene
+from refer_nodes.words import label_words
 from training.grounder.labelled import Example, LabelledBatches
 from training.grounder.notes import Note
 from training.grounder.train import fit_grounder, generated_batches
+from training.rooms.kinds import kinds, kinds_named
 from training.schedule import Schedule
 
 MIN_NOTES = 8
@@ -31,6 +33,21 @@ class Adaptation:
 def _right(grounder: Grounder, scene: Scene, notes: list[Note]) -> list[bool]:
     answers = grounder.ground_each(scene, [note.text for note in notes])
     return [bool(one.best and one.best.id == note.target.id) for note, one in zip(notes, answers, strict=True)]
+
+
+def _absent(scene: Scene, notes: list[Note], rng: random.Random) -> list[Example]:
+    """Things that are not there. Without them, the lesson would be that any noun means something on this map."""
+    said = {word for note in notes for word in query_words(note.text)}
+    said |= {word for item in scene.objects for word in label_words(item.label)}
+    present = {name for item in scene.objects for name in kinds_named(" ".join(label_words(item.label)))}
+    nouns = [
+        name
+        for name, kind in kinds().items()
+        if not said & set(" ".join([name, *kind.words]).split()) and not present & {name, *kind.like}
+    ]
+    return [
+        Example("", ["the", *noun.split()], noun, None, None) for noun in rng.sample(nouns, min(len(nouns), len(notes)))
+    ]
 
 
 def adapt(scene: Scene, notes: list[Note], start_from: Path | None, schedule: Schedule, out: Path) -> Adaptation:
@@ -50,8 +67,9 @@ def adapt(scene: Scene, notes: list[Note], start_from: Path | None, schedule: Sc
     if network.ap:
         network.ap.encoder.requires_grad_(False)
     examples = [Example("", query_words(one.text), one.target.label, one.target.box, one.target.id) for one in trained]
+    examples += _absent(scene, trained, random.Random(schedule.seed))
     rehearsal = replace(generated_batches(network.config, grounder.vectors, None, schedule.seed), rooms=2, drills=0.05)
-    size = schedule.batch or 16
+    size = schedule.batch or 32
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # Not mirrored: the building is as it is, and a name such as "the east desk" would stop being true.

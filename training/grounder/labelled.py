@@ -33,7 +33,7 @@ class Example:
     scene: str
     words: list[str]
     label: str
-    box: Box
+    box: Box | None  # None: it is of nothing in the scene
     identity: ObjectId | None  # if the scene's objects are the true ones
 
 
@@ -133,6 +133,8 @@ class LabelledBatches:
         names = label_names(scene.objects)
         truth = truth_of(scene, inputs, names, descriptions, config)
         for row, (example, fitting) in enumerate(zip(examples, positives, strict=True)):
+            if example.box is None:
+                continue
             truth.positives[row] = False  # section 3.5: with no positive, there is no matching loss
             truth.positives[row, fitting] = True
             truth.target_class[row] = class_index(example.label, config.classes)
@@ -142,6 +144,6 @@ class LabelledBatches:
 
 
 def _positives(example: Example, scene: Scene) -> list[int]:
-    if example.identity is not None:
+    if example.identity is not None or example.box is None:
         return [index for index, item in enumerate(scene.objects) if item.id == example.identity]
     return [index for index, item in enumerate(scene.objects) if aligned_iou(item.box, example.box) > POSITIVE_IOU]
