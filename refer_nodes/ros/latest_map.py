@@ -44,8 +44,9 @@ class LatestMap:
         if self._waiting is None:
             return True
         scene = self._prepared.scene
-        old = {(str(item.id), item.label) for item in scene.objects}
-        new = {(item.id, item.label) for item in self._waiting.objects}
+        old = {(str(one.id), one.label, *map(round, one.box.center[:2])) for one in scene.objects}
+        places = ((one, one.box.center.position) for one in self._waiting.objects)
+        new = {(one.id, one.label, round(place.x, 0), round(place.y, 0)) for one, place in places}
         return scene.frame_id == self._waiting.header.frame_id and len(old & new) >= _SAME_MAP * len(old | new)
 
     def get(self) -> PreparedScene:

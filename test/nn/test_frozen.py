@@ -1,0 +1,45 @@
+import os
+
+import pytest
+import torch
+
+from refer_nodes.errors import InputError
+from refer_nodes.nn.frozen import Frozen, Recipe
+from refer_nodes.nn.images import sample_photos
+from refer_nodes.nn.patches import PatchEncoder
+
+
+class Doubler(torch.nn.Module):
+    def forward(self, values):
+        return (2 * values,)
+
+
+def test_an_export_is_kept_until_its_weights_change(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    (weights := tmp_path / "weights").write_text("one")
+    builds = []
+    recipe = Recipe(
+        str(weights), "part", lambda: builds.append(1) or Doubler(), lambda: [(torch.ones(2),)], [(0,)], False
+    )
+    assert [Frozen(recipe, "cpu")(torch.ones(3))[0].tolist() for _ in range(2)] == [[2, 2, 2]] * 2
+    assert len(builds) == 1
+    next((tmp_path / "cache").rglob("*.onnx")).write_text("damaged")
+    with pytest.raises(InputError, match="delete it"):
+        Frozen(recipe, "cpu")
+    weights.write_text("another")
+    Frozen(recipe, "cpu")
+    assert len(builds) == 2
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
+    (weights := tmp_path / "weights").write_text("one")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(weights))
+    recipe = Recipe(str(weights), "part", Doubler, lambda: [(torch.ones(2),)], integers=False)
+    assert Frozen(recipe, "cpu")(torch.ones(2))[0].tolist() == [2, 2]
+
+
+def test_fewer_bits_give_nearly_the_same_features_at_another_shape():
+    picture = sample_photos(200, 320)[1][::-1].copy()
+    fast, exact = (PatchEncoder(exact=exact)(picture, 200)[1] for exact in (False, True))
+    assert torch.cosine_similarity(fast, exact, dim=-1).mean() > 0.97
