@@ -4,6 +4,7 @@ import contextlib
 import gc
 import importlib
 import os
+import signal
 import sys
 
 import rclpy
@@ -38,6 +39,8 @@ def main(name: str) -> int:
         return BAD_INPUT
     finally:
         with contextlib.suppress(KeyboardInterrupt):
+            # `ros2 launch` may repeat the terminal's signal, which must not cut the mapper's last save short.
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
             if node is not None:
                 node.destroy_node()
             rclpy.try_shutdown()
