@@ -15,13 +15,15 @@ from training.scannet.export import export_rooms
 from training.scannet.grounding import Task, scan_batches
 from training.schedule import Schedule
 
-_PEAK = (
-    "import resource, sys; from training.cli import main; main(sys.argv[1:]); print(resource.getrusage(0).ru_maxrss)"
-)
+# Not `ru_maxrss`, which starts at the parent's.
+_PEAK = """import re, sys
+from training.cli import main
+main(sys.argv[1:])
+print(re.findall(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[0])"""
 
 
 def _epoch_ms(data: ScanNet, scenes: Path, folder: Path) -> float:
-    """Forward and backward, with the shipped grounder, and the second epoch's time."""
+    """Forward and backward, with the shipped grounder, and the third epoch's time."""
     grounder = Grounder(device="cpu", eager=True)
     network, utterances = grounder.network.train(), read_utterances(data.root / "ScanRefer_filtered_train.json", scenes)
     assert network.ap
@@ -36,11 +38,12 @@ def _epoch_ms(data: ScanNet, scenes: Path, folder: Path) -> float:
 def training(setup: Setup) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        export_rooms(root := folder / "scannet", 4, 200, MeshLibrary(None), 0.05, 0)
+        export_rooms(root := folder / "scannet", 4, 200, MeshLibrary(None), 0.025, 0)
         scenes = root / "scannetv2_train.txt"
         cached, uncached = (_epoch_ms(ScanNet(root, cache), scenes, folder) for cache in (folder / "cache", None))
-        row("A grounder epoch from the cache, against none", cached, uncached)
         names = scenes.read_text().split()
+        vertices = sum(len(ScanNet(root, None).scan(one).cloud) for one in names) // len(names)
+        row(f"A grounder epoch from the cache, against none; scans of {vertices:,} vertices", cached, uncached)
         for number in range(10 * len(names)):  # the same scans under more names
             source, copy = names[number % len(names)], f"copy{number}"
             (root / "scans" / copy).mkdir()
