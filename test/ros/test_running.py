@@ -129,7 +129,8 @@ def test_a_killed_mapper_comes_back_with_its_autosave(graph, client, maps):
     write_object_list(lounge(), maps / "lounge.json")
     assert client.call(srv.MapFile, "load_map", 30, name="lounge.json").success
     assert client.wait(lambda: any(len(load_map(path).objects) == 14 for path in maps.glob("autosave/*.map")), 15)
-    received = client.collect(msg.ObjectArray, "objects", 1)
+    received = client.collect(msg.ObjectArray, "objects", latched())  # it may publish before it has found us
+    assert client.wait(lambda: received, 15)
     client.wait(lambda: False, 1)
     received.clear()
     graph.kill("mapper")
@@ -205,7 +206,7 @@ def test_rviz_shows_topics_that_exist(client):
         "PoseStamped": "geometry_msgs",
     }
     displays = yaml.safe_load((CONFIG / "refer.rviz").read_text())["Visualization Manager"]["Displays"]
-    for display in (display for display in displays if "Topic" in display):
+    for display in (display for display in displays if "Topic" in display and display["Enabled"]):
         kind = display["Class"].split("/")[1].replace("Pose", "PoseStamped")
         publishers = client.node.get_publishers_info_by_topic(f"/r2/refer/{display['Topic']['Value']}")
         assert {publisher.topic_type for publisher in publishers} == {f"{kinds[kind]}/msg/{kind}"}

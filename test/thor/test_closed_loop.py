@@ -4,11 +4,13 @@ import json
 import math
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import Twist
 from sensor_msgs.msg import PointCloud2
+from visualization_msgs.msg import MarkerArray
 
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.transforms import apply
@@ -26,6 +28,9 @@ def test_the_bridge_is_a_robot(stand_in):
     with running(bridge) as graph, connect("r") as client:
         agent = Agent(client, graph.check)
         truth, reachable = agent.enter("Generated4")
+        assert "Value: thor/true_markers" in Path("config/refer.rviz").read_text()
+        boxes = client.collect(MarkerArray, "thor/true_markers")
+        assert client.wait(lambda: boxes, 30)
         floor, heights = 1 + [item.label for item in truth.objects].index("floor"), []
         for action, angle in [("look", 0.9), *[("rotate", 1.3)] * 4, ("look", -0.4)]:
             frame, labels = agent.view(agent.act(action, angle=angle))
