@@ -5,8 +5,9 @@ import torch
 
 from refer_nodes.errors import InputError
 from refer_nodes.nn.frozen import Frozen, Recipe
-from refer_nodes.nn.images import sample_photos
-from refer_nodes.nn.patches import PatchEncoder
+from refer_nodes.nn.hub import pretrained
+from refer_nodes.nn.images import imagenet_input, sample_photos
+from refer_nodes.nn.patches import ENCODER, PatchEncoder
 
 
 class Doubler(torch.nn.Module):
@@ -43,3 +44,10 @@ def test_fewer_bits_give_nearly_the_same_features_at_another_shape():
     picture = sample_photos(200, 320)[1][::-1].copy()
     fast, exact = (PatchEncoder(exact=exact)(picture, 200)[1] for exact in (False, True))
     assert torch.cosine_similarity(fast, exact, dim=-1).mean() > 0.97
+
+
+def test_the_patch_features_are_those_of_the_stock_model():
+    picture = sample_photos(14 * 10, 14 * 16)[1]
+    whole, grid = PatchEncoder("cpu", exact=True)(picture, 160)
+    stock = pretrained("AutoModel", ENCODER)(imagenet_input(picture)).last_hidden_state[0]
+    assert torch.allclose(torch.cat([whole[None], grid.flatten(0, 1)]), stock, atol=1e-3)

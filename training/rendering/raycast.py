@@ -43,11 +43,11 @@ def camera_with(width: int, height: int, horizontal_degrees: float) -> Camera:
     return Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
 
 
-def random_viewpoint(room: Room, rng: random.Random) -> np.ndarray:
+def random_viewpoint(room: Room, rng: random.Random, heights: tuple[float, float] = (0.9, 1.7)) -> np.ndarray:
     """`map_from_camera` from a free spot, looking near some object."""
     things = [item for item in room.items if not item.is_structure] or room.items
     for _ in range(30):
-        position = np.array([*(rng.uniform(-0.45, 0.45) * side for side in room.size[:2]), rng.uniform(0.9, 1.7)])
+        position = np.array([*(rng.uniform(-0.45, 0.45) * side for side in room.size[:2]), rng.uniform(*heights)])
         toward = rng.choice(things).box.center - position
         if np.linalg.norm(toward[:2]) > 1.5 and not any(item.box.contains(position, 0.25) for item in things):
             break

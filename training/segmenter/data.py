@@ -19,6 +19,7 @@ from training.rooms.furnish import furnished_room
 from training.rooms.kinds import kinds
 
 VIEWS = 4
+_HEIGHTS = (0.25, 0.9), (0.9, 1.7)  # of a small robot's camera, and of a tall one's or a person's
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def room_examples(library: MeshLibrary, encoder: PatchEncoder, rng: random.Rando
     room = furnished_room(rng, allowed=library.can_draw)
     caster, names, examples = VariedCaster(room, library, rng), [item.kind.name for item in room.items], []
     for _ in range(VIEWS):
-        pose = random_viewpoint(room, rng)
+        pose = random_viewpoint(room, rng, rng.choices(_HEIGHTS, (1, 4))[0])
         examples.append(example_of(caster.render(random_camera(rng), pose), names, encoder, rng))
     return examples
 

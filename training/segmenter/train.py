@@ -31,7 +31,7 @@ def segmenter_losses(network: SegmenterNetwork, batch: Example) -> Losses:
 
 
 def train_segmenter(library: MeshLibrary, schedule: Schedule, rooms: int, folder: Path) -> Path:
-    render = partial(room_examples, library, PatchEncoder(schedule.device, exact=True))
+    render = partial(room_examples, library, PatchEncoder(schedule.device))
     return fit_segmenter(cached_rooms(rooms, render, "segmenter", schedule.seed, folder / "rooms"), schedule, folder)
 
 
