@@ -9,6 +9,7 @@ from refer_nodes.frame import Box2D, Scan
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import heading_of, interpolate
 from refer_nodes.mapping.association import affinity, is_part, same_object, within_reach
+from refer_nodes.mapping.completion import hung, potted
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.structure import Structure
 from refer_nodes.mapping.track import Track
@@ -120,7 +121,9 @@ class ObjectMap:
             for track, item in shown.items():
                 if item.label == "plant" and floor is not None and not track.as_loaded:
                     others = (other.box for other in shown.values() if other is not item)
-                    item = replace(item, box=priors.potted(item.box, others, floor))
+                    item = replace(item, box=potted(item.box, others, floor))
+                elif "flat" in priors.prior(item.label).traits and not track.as_loaded:
+                    item = replace(item, box=hung(item.box, track.solid.points, self.structure.walls))
                 things.append(item)
             cloud = self._context.cloud()
             self._scene = Scene((*things, *self.structure.objects(cloud.points)), cloud, self.frame_id, self.robot)

@@ -9,6 +9,7 @@ import numpy as np
 from refer_nodes.geometry.boxes import Box, Vector3, fit_box, vector3
 from refer_nodes.geometry.cloud import UNKNOWN_COLOR, Cloud
 from refer_nodes.geometry.room import unit
+from refer_nodes.mapping.completion import deepened, flattened
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.visibility import Visibility
 from refer_nodes.perception import priors
@@ -99,7 +100,7 @@ class Track:
     @cached_property
     def box(self) -> Box:
         points = self.solid.points.astype(float)
-        return priors.flattened(self.label, fit_box(points, trim=0.01), points)
+        return flattened(self.label, fit_box(points, trim=0.01), points)
 
     def _changed(self) -> None:
         for cached in ("solid", "box", "label"):
@@ -182,5 +183,5 @@ class Track:
             label=label,
             score=self.belief,
             label_evidence=possible,
-            box=priors.completed(label, priors.deepened(label, self._summary.box, self._toward_viewers), floor),
+            box=priors.completed(label, deepened(label, self._summary.box, self._toward_viewers), floor),
         )

@@ -1,7 +1,6 @@
 """What `classes.yaml` knows of each class before any is seen. Other labels get no prior."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,16 +8,14 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from refer_nodes.geometry.boxes import Box, fit_box, vector3
+from refer_nodes.geometry.boxes import Box
 
 # A part, and the whole that is reported beside it.
 PARTS = frozenset({("vase", "plant"), ("bowl", "plant"), ("cup", "plant"), ("pot", "plant"), ("trash can", "plant")})
 _LONGEST_LEGS, _LONGEST_POLE = 1.0, 1.6
-_TALLEST_POT = 0.6
 _LOWEST_RAISED = 0.25
 _THINNEST_TOP, _NARROWEST_DOOR = 0.18, 0.45
 _LEAST_HEIGHTS = {"chair": 0.45, "couch": 0.3, "toilet": 0.3, "fridge": 0.45, "screen": 0.15, "door": 1.2}
-_LEAST_DEPTHS = {"cabinet": 0.33, "shelf": 0.22, "oven": 0.33, "fridge": 0.5, "washer": 0.5}
 _LEAST_WIDTHS = {"chair": 0.42, "toilet": 0.35}
 
 
@@ -71,27 +68,6 @@ def _legs(known: Prior) -> float:
     return {"table": _LONGEST_LEGS, "lamp": _LONGEST_POLE}.get(known.family, min(_LONGEST_LEGS, 0.55 * known.size[2]))
 
 
-def deepened(label: str, box: Box, toward_viewer: np.ndarray) -> Box:
-    """Of a cupboard or an oven only the front is seen. The rest lies behind it."""
-    thin = int(box.size[1] < box.size[0])
-    lacking = _LEAST_DEPTHS.get(prior(label).family, 0.0) - box.size[thin]
-    front = box.to_local(box.center + toward_viewer)[thin]
-    if lacking <= 0 or not front:
-        return box
-    growth = np.eye(3)[thin] * lacking
-    return Box(vector3(box.to_map(-np.sign(front) * growth / 2)), vector3(box.size + growth), box.yaw)
-
-
-def flattened(label: str, box: Box, points: np.ndarray) -> Box:
-    """A picture's mask takes in a little of what is before it. The picture is the plane that most points lie in."""
-    if "flat" not in prior(label).traits or len(points) < 20:
-        return box
-    local = box.to_local(points)
-    low, middle, high = np.quantile(local[:, :2], [0.25, 0.5, 0.75], axis=0)
-    thin = int(np.argmin(high - low))
-    return fit_box(points[np.abs(local[:, thin] - middle[thin]) <= 0.015 + 1.5 * (high - low)[thin]], trim=0.01)
-
-
 def completed(label: str, box: Box, floor: float | None) -> Box:
     """The box of the points seen, grown to what such an object must fill: legs are too thin for a depth camera."""
     known, bottom = prior(label), box.bottom
@@ -100,16 +76,6 @@ def completed(label: str, box: Box, floor: float | None) -> Box:
         bottom = floor
     size = (max(box.size[0], width), max(box.size[1], width), box.top - bottom)
     return Box((*box.center[:2], (box.top + bottom) / 2), size, box.yaw)
-
-
-def potted(plant: Box, others: Iterable[Box], floor: float) -> Box:
-    """A detector may see a plant's crown alone. With nothing to stand on, its pot is on the floor."""
-    beneath = np.array([*plant.center[:2], plant.bottom - 0.1])
-    if not 0 < plant.bottom - floor < min(_TALLEST_POT, plant.size[2]) or any(
-        box.contains(beneath, 0.1) for box in others
-    ):
-        return plant
-    return Box((*plant.center[:2], (plant.top + floor) / 2), (*plant.size[:2], plant.top - floor), plant.yaw)
 
 
 def too_large(label: str, box: Box) -> bool:

@@ -1,17 +1,29 @@
 """Lights and cameras as unlike each other as real ones are, so that a network learns what they share."""
 
+import random
+
 import cv2
 import numpy as np
 
+from refer_nodes.geometry.boxes import Box, vector3
 from refer_nodes.geometry.room import unit
+from training.rendering.library import MeshLibrary
 from training.rendering.raycast import Hits
 from training.rendering.textured import TexturedCaster
+from training.rooms.room import Room
 
 _GLASS = ("window", "mirror")
 
 
 class VariedCaster(TexturedCaster):
     own_colors = 0.3
+
+    def __init__(self, room: Room, library: MeshLibrary, rng: random.Random) -> None:
+        super().__init__(room, library, rng)
+        # Depth shows a door or a window set back in its wall, so its true box must reach that far.
+        for item, recess in zip(room.items, self._recess, strict=True):
+            back = np.array([0, recess, 0])
+            item.box = Box(vector3(item.box.to_map(back / 2)), vector3(item.box.size + back), item.box.yaw)
 
     def _color(self, hits: Hits, noise: float) -> np.ndarray:
         rng, normals = self._rng, hits.normals

@@ -1,0 +1,62 @@
+"""From the points that were seen of an object to the box that it fills."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from refer_nodes.geometry.boxes import Box, fit_box, vector3
+from refer_nodes.perception.priors import prior
+
+_TALLEST_POT = 0.6
+_LEAST_DEPTHS = {"cabinet": 0.33, "shelf": 0.22, "oven": 0.33, "fridge": 0.5, "washer": 0.5}
+_FLAT_THICKNESS = 0.06
+_OFF_WALL = 0.25  # metres, which allow for depth noise across a room
+
+
+def deepened(label: str, box: Box, toward_viewer: np.ndarray) -> Box:
+    """Of a cupboard or an oven only the front is seen. The rest lies behind it."""
+    thin = int(box.size[1] < box.size[0])
+    lacking = _LEAST_DEPTHS.get(prior(label).family, 0.0) - box.size[thin]
+    front = box.to_local(box.center + toward_viewer)[thin]
+    if lacking <= 0 or not front:
+        return box
+    growth = np.eye(3)[thin] * lacking
+    return Box(vector3(box.to_map(-np.sign(front) * growth / 2)), vector3(box.size + growth), box.yaw)
+
+
+def flattened(label: str, box: Box, points: np.ndarray) -> Box:
+    """A picture's mask takes in a little of what is before it. The picture is the plane that most points lie in."""
+    if "flat" not in prior(label).traits or len(points) < 20:
+        return box
+    local = box.to_local(points)
+    low, middle, high = np.quantile(local[:, :2], [0.25, 0.5, 0.75], axis=0)
+    thin = int(np.argmin(high - low))
+    return fit_box(points[np.abs(local[:, thin] - middle[thin]) <= 0.015 + 1.5 * (high - low)[thin]], trim=0.01)
+
+
+def hung(box: Box, points: np.ndarray, walls: Iterable[Box]) -> Box:
+    """A flat thing on a wall runs along it, and is thin, however far noise has scattered its points."""
+    for wall in sorted(walls, key=lambda wall: abs(wall.to_local(np.array(box.center))[1])):
+        low, middle, high = np.quantile(wall.to_local(points), [0.15, 0.5, 0.85], axis=0)
+        along, across, _ = high - low
+        # An open door stands at a wall too, but sticks out of it.
+        if abs(middle[1]) < _OFF_WALL and abs(middle[0]) < wall.size[0] / 2 + 0.5 and across < min(along, _OFF_WALL):
+            # A long thing shows its own direction better than a wall's first glimpse did.
+            turn = (box.yaw - wall.yaw + math.pi / 4) % (math.pi / 2) - math.pi / 4
+            frame = replace(box, yaw=wall.yaw + turn * (along > 0.6 and abs(turn) < 0.2))
+            start, middle, end = np.quantile(frame.to_local(points), [0.01, 0.5, 0.99], axis=0)
+            center = frame.to_map(np.array([(start[0] + end[0]) / 2, middle[1], 0.0]))
+            return Box(vector3(center), vector3([end[0] - start[0], _FLAT_THICKNESS, box.size[2]]), frame.yaw)
+    return box
+
+
+def potted(plant: Box, others: Iterable[Box], floor: float) -> Box:
+    """A detector may see a plant's crown alone. With nothing to stand on, its pot is on the floor."""
+    beneath = np.array([*plant.center[:2], plant.bottom - 0.1])
+    if not 0 < plant.bottom - floor < min(_TALLEST_POT, plant.size[2]) or any(
+        box.contains(beneath, 0.1) for box in others
+    ):
+        return plant
+    return Box((*plant.center[:2], (plant.top + floor) / 2), (*plant.size[:2], plant.top - floor), plant.yaw)
