@@ -57,3 +57,12 @@ def test_spconv_reads_the_same_weights(downsample):
 def test_no_voxels_encode_to_zeros():
     encoded = SparseEncoder(4, (8, 16))(SparseVoxels(torch.zeros(0, 4), torch.zeros(0, 4, dtype=torch.long), 3))
     assert torch.equal(encoded.mean_by(encoded.coords[:, 0], 3), torch.zeros(3, 16))
+
+
+def test_a_cloud_of_many_blocks_gives_the_same_with_and_without_gradients():
+    torch.manual_seed(0)
+    coords = (torch.rand(1, 30, 30, 30) < 0.3).nonzero()
+    voxels, layer = SparseVoxels(torch.randn(len(coords), 32, requires_grad=True), coords, 1), SparseConv3d(32, 8)
+    whole = layer(voxels).features
+    with torch.no_grad():
+        torch.testing.assert_close(layer(voxels).features, whole, atol=1e-4, rtol=1e-4)
