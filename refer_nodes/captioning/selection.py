@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from refer_nodes.captioning.caption import Caption
-from refer_nodes.captioning.truths import Truths, is_mottled
+from refer_nodes.captioning.truths import RANKS, Truths, is_mottled
 from refer_nodes.captioning.vocabulary import Claim, Utterance
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.scene import Scene, SceneObject
@@ -28,6 +28,8 @@ def borne_out(said: Utterance, subject: int, truths: Truths) -> Utterance:
     claims: dict[str, Claim] = {}
     for claim in said.claims:
         nameable = claim.other is None or (claim.other != -1 and truths.sureness[claim.other] > _NAMEABLE)
+        if claim.meaning in RANKS and claim.other is not None:
+            nameable = nameable and truths.sureness[claim.other] > _LANDMARK
         if nameable and truths.holds(claim.meaning, claim.other)[subject]:
             claims.setdefault(claim.noun, claim)
     return replace(said, claims=tuple(claims.values()))
@@ -53,12 +55,14 @@ def _recolored(candidate: Candidate, subject: int, colors: Mapping[int, str]) ->
 
 
 def _ordered(candidates: list[Candidate], subject: int, truths: Truths) -> list[Candidate]:
-    def merit(candidate: Candidate) -> tuple[int, bool, float, float]:
+    def merit(candidate: Candidate) -> tuple[int, bool, int, float, float]:
         fitting = truths.rivals[subject].copy()
         for claim in candidate.said.claims:
             fitting &= truths.holds(claim.meaning, claim.other)
         named = [truths.sureness[claim.other] for claim in candidate.said.claims if claim.other is not None]
-        return -int(fitting.sum()), bool(named), min([_LANDMARK, *named]), candidate.log_probability
+        # A comparison turns false with any namesake that the map lacks, so it is the last resort.
+        compared = sum(claim.meaning in RANKS or claim.other is None for claim in candidate.said.claims)
+        return -int(fitting.sum()), bool(named), -compared, min([_LANDMARK, *named]), candidate.log_probability
 
     distinct: dict[tuple[tuple[str, int | None], ...], Candidate] = {}
     for candidate in sorted(candidates, key=merit, reverse=True):
