@@ -1,4 +1,6 @@
-"""The one error that a user can cause and mend."""
+"""What a user can cause and mend."""
+
+Finding = tuple[bool, str]  # of a check: whether all is well, and what was found
 
 
 class InputError(ValueError):

@@ -5,9 +5,7 @@ import os
 from collections.abc import Iterator
 
 from refer_nodes.cli.printing import printable
-from refer_nodes.errors import InputError
-
-Finding = tuple[bool, str]
+from refer_nodes.errors import Finding, InputError
 
 
 def _install(device: str) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """Frames rendered from a coloured cloud, as RGBD2Cap renders ScanNet (section 3.1), for the detector to look at."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -89,9 +89,14 @@ class CloudViews:
 
     def __iter__(self) -> Iterator[Frame]:
         for number, stand in enumerate(self._stands):
-            near = self._cloud[np.linalg.norm(self._cloud.points - stand, axis=1) < _RANGE]
-            for turn in range(_HEADINGS):
-                pose = looking(stand.tolist(), 2 * math.pi * (turn + number / 2) / _HEADINGS, _PITCH)
-                frame = _render(near, self._spacing, pose)
-                if (frame.depth > _TOO_CLOSE).mean() > _LEAST_COVER:
-                    yield frame
+            yield from self.from_stand(
+                stand, [2 * math.pi * (turn + number / 2) / _HEADINGS for turn in range(_HEADINGS)]
+            )
+
+    def from_stand(self, stand: np.ndarray, headings: Iterable[float]) -> Iterator[Frame]:
+        """Without the views that are mostly empty."""
+        near = self._cloud[np.linalg.norm(self._cloud.points - stand, axis=1) < _RANGE]
+        for heading in headings:
+            frame = _render(near, self._spacing, looking(stand.tolist(), heading, _PITCH))
+            if (frame.depth > _TOO_CLOSE).mean() > _LEAST_COVER:
+                yield frame

@@ -9,7 +9,7 @@ import numpy as np
 from rclpy.qos import QoSProfile
 from tf2_msgs.msg import TFMessage
 
-from refer_nodes.errors import InputError
+from refer_nodes.errors import Finding, InputError
 from refer_nodes.frame import Capture, Frame
 from refer_nodes.ros.base import latched
 from refer_nodes.ros.camera import SENSOR_TYPES, matching_qos, sensor_topics
@@ -18,7 +18,6 @@ from refer_nodes.sources.decoding import ros_decoder
 from refer_nodes.sources.rig import CameraRig, Handler
 from refer_nodes.sources.topics import CameraTopics, every_camera
 
-Finding = tuple[bool, str]  # whether all is well, and what was found
 _DISCOVERY = 2.0  # seconds
 
 

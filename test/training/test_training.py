@@ -31,7 +31,9 @@ from training.grounder.shapes import train_shapes
 from training.grounder.train import train_grounder
 from training.pointgroup.train import train_pointgroup
 from training.rendering.library import MeshLibrary
+from training.rooms.kinds import kinds
 from training.schedule import Schedule
+from training.segmenter.fused import fused_examples
 from training.segmenter.train import train_segmenter
 
 SMALL = {
@@ -132,3 +134,12 @@ def test_the_segmenter_and_pointgroup_learn_the_floor(tmp_path):
     assert belief[on_floor].mean() > 3 * belief[~on_floor].mean()
     cloud_segmenter = CloudSegmenter(train_pointgroup(library, Schedule(40, 4e-3), 2, tmp_path / "pointgroup"))
     assert cloud_segmenter(surface.cloud(on_floor), 0.0) == []
+
+
+def test_views_of_a_fused_cloud_have_their_floor_labelled_where_it_is():
+    examples = fused_examples(MeshLibrary(None), PatchEncoder(), random.Random(1))
+    nodes, classes, weights = (torch.cat([one[name] for one in examples]) for name in ("nodes", "classes", "weights"))
+    labelled_floor = (classes == list(kinds()).index("floor")) & (weights > 0) & (nodes[:, 0] > 0)
+    heights = nodes[labelled_floor, 1] + 1
+    assert len(heights) > 50
+    assert (heights.abs() < 0.15).float().mean() > 0.9

@@ -61,6 +61,8 @@ def scan_batches(
     scenes, size = _Scenes(task, config.open_vocabulary), schedule.batch or 32
     batches = LabelledBatches(network, vectors, examples, scenes, schedule.seed, size, per_scene)
     if config.open_vocabulary:
-        batches.rehearsal = replace(generated_batches(config, vectors, None, schedule.seed), rooms=1, descriptions=per_scene)
+        batches.rehearsal = replace(
+            generated_batches(config, vectors, None, schedule.seed), rooms=1, descriptions=per_scene
+        )
         batches.cache = task.data.cache and folder / "inputs"
     return batches

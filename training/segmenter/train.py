@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -17,6 +18,7 @@ from training.rendering.library import MeshLibrary
 from training.rooms.kinds import kinds
 from training.schedule import Schedule
 from training.segmenter.data import Batches, Example, restored, room_examples
+from training.segmenter.fused import fused_examples
 
 
 def segmenter_losses(network: SegmenterNetwork, batch: Example) -> Losses:
@@ -31,8 +33,11 @@ def segmenter_losses(network: SegmenterNetwork, batch: Example) -> Losses:
 
 
 def train_segmenter(library: MeshLibrary, schedule: Schedule, rooms: int, folder: Path) -> Path:
-    render = partial(room_examples, library, PatchEncoder(schedule.device))
-    return fit_segmenter(cached_rooms(rooms, render, "segmenter", schedule.seed, folder / "rooms"), schedule, folder)
+    """For every five `rooms`, one more is seen through views of its fused cloud."""
+    encoder, seed = PatchEncoder(schedule.device), schedule.seed
+    direct = cached_rooms(rooms, partial(room_examples, library, encoder), "segmenter", seed, folder / "rooms")
+    fused = cached_rooms(rooms // 5, partial(fused_examples, library, encoder), "fused", seed, folder / "fused")
+    return fit_segmenter(chain(direct, fused), schedule, folder)
 
 
 def fit_segmenter(examples: Iterable[Tensors], schedule: Schedule, folder: Path) -> Path:
