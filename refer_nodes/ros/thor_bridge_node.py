@@ -16,7 +16,7 @@ from refer_nodes.ros.base import ReferNode
 from refer_nodes.ros.thor_output import ThorOutput
 from refer_nodes.scene import Pose2D
 from refer_nodes.thor.config import ThorConfig
-from refer_nodes.thor.conventions import steps, teleport
+from refer_nodes.thor.conventions import look, steps, teleport
 from refer_nodes.thor.routes import Routes
 from refer_nodes.thor.simulator import Refused, Simulator
 
@@ -129,7 +129,7 @@ class ThorBridgeNode(ReferNode):
         actions = {
             request.MOVE: steps(x, y),
             request.ROTATE: steps(turn=angle),
-            request.LOOK: steps(down=angle),
+            request.LOOK: [look(angle, self._sim.event.metadata)],
             request.TELEPORT: [teleport(Pose2D(x, y, angle), self._sim.event.metadata)],
             request.SCENE: [],
         }
@@ -139,8 +139,15 @@ class ThorBridgeNode(ReferNode):
             self._stop("failed: an action took over")
         self._sim.act(actions[request.action])
         if request.action == request.SCENE:
-            self._sim.load(request.scene)
-            self._shown = self._sim.event.robot
-            if self._reset.service_is_ready():  # the map is of another room
-                self._reset.call_async(srv.Reset.Request())
-            self._output.scene(self._sim.event, self._sim.reachable, self._show(self._period))
+            self._change_scene(request.scene)
+
+    def _change_scene(self, name: str) -> None:
+        before = self._sim.event
+        try:
+            self._sim.load(name)
+        finally:
+            if self._sim.event is not before:  # even if the agent could not be placed, the old room is gone
+                self._shown = self._sim.event.robot
+                if self._reset.service_is_ready():
+                    self._reset.call_async(srv.Reset.Request())
+                self._output.scene(self._sim.event, self._sim.reachable, self._show(self._period))

@@ -73,13 +73,17 @@ def teleport(to: Pose2D, metadata: Metadata) -> dict[str, Any]:
     }
 
 
-def steps(forward: float = 0.0, left: float = 0.0, turn: float = 0.0, down: float = 0.0) -> list[dict[str, Any]]:
+def look(down: float, metadata: Metadata) -> dict[str, Any]:
+    """Not `LookDown`, which RoboTHOR's LoCoBot takes only in steps of 30°."""
+    return {"action": "Teleport", "horizon": round(metadata["agent"]["cameraHorizon"] + math.degrees(down), 1)}
+
+
+def steps(forward: float = 0.0, left: float = 0.0, turn: float = 0.0) -> list[dict[str, Any]]:
     """The actions for a motion in the robot's frame, in metres and radians. Each takes a positive amount."""
     motions = (
+        (math.degrees(turn), "RotateLeft", "RotateRight", "degrees"),  # first, so that a blocked agent can turn away
         (forward, "MoveAhead", "MoveBack", "moveMagnitude"),
         (left, "MoveLeft", "MoveRight", "moveMagnitude"),
-        (math.degrees(turn), "RotateLeft", "RotateRight", "degrees"),
-        (round(math.degrees(down), 1), "LookDown", "LookUp", "degrees"),  # it refuses finer angles
     )
     return [
         {"action": positive if amount > 0 else negative, name: abs(amount)}

@@ -65,6 +65,9 @@ def _scene(name: str) -> str | dict[str, Any]:
         house = json.loads(content)
         if not isinstance(house, dict) or "rooms" not in house:
             raise ValueError("it has no `rooms`")
+        metadata = house.get("metadata") or {}
+        if not isinstance(metadata, dict) or not isinstance(metadata.get("agent") or {}, dict):
+            raise ValueError("its `metadata` gives no pose for the `agent`")
     except (OSError, EOFError, ValueError, RecursionError) as error:
         raise Refused(f"{name} is no ProcTHOR house: {error}") from error
     return house
@@ -131,9 +134,10 @@ class Simulator:
         self._settle(scene)
 
     def _settle(self, scene: str | dict[str, Any]) -> None:
+        self.reachable = np.empty((0, 2))
         if not self.event.metadata["lastActionSuccess"]:
             raise Refused(f"the scene did not load: {self.event.metadata['errorMessage']}")
-        if isinstance(scene, dict) and (start := scene.get("metadata", {}).get("agent")):
+        if isinstance(scene, dict) and (start := (scene.get("metadata") or {}).get("agent")):
             self.act([{**start, "action": "TeleportFull"}])
         points = self.act([{"action": "GetReachablePositions"}])
         self.reachable = np.array([conventions.position(point)[:2] for point in points]).reshape(-1, 2)

@@ -15,7 +15,7 @@ import pytest
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.thor.config import ThorConfig
-from refer_nodes.thor.conventions import steps, true_scene
+from refer_nodes.thor.conventions import look, steps, true_scene
 from refer_nodes.thor.simulator import Refused, Simulator
 
 
@@ -35,8 +35,8 @@ def is_gone(folder):
 def check_geometry(simulator):
     """Turning and looking down, the floor stays flat, and each object's pixels lie in its true box."""
     floors = []
-    for motion in [{"down": 0.5}, *[{"turn": 1.1}] * 3, {"down": 0.5}, *[{"turn": -2.0}] * 2]:
-        simulator.act(steps(**motion))
+    for down, turn in [(0.5, 0), *[(0, 1.1)] * 3, (0.5, 0), *[(0, -2.0)] * 2]:
+        simulator.act([look(down, simulator.event.metadata), *steps(turn=turn)])
         frame, truth = simulator.event.frame(), true_scene(simulator.event.metadata)
         points = apply(frame.map_from_camera, frame.camera.rays() * frame.depth[..., None])
         labels = simulator.event.labels(truth)
@@ -55,13 +55,22 @@ def test_a_session(stand_in, tmp_path):
     try:
         assert simulator.event.frame().camera.fy == pytest.approx(60 / math.tan(math.radians(35)))
         check_geometry(simulator)
+        yaw = simulator.event.robot.yaw
         with pytest.raises(Refused, match="is blocking"):
-            simulator.act(steps(forward=30))
+            simulator.act(steps(forward=30, turn=0.2))
+        assert math.remainder(simulator.event.robot.yaw - yaw, math.tau) == pytest.approx(0.2)
         with pytest.raises(Refused, match="'Kitchen' not contained in build"):
             simulator.load("Kitchen")
-        (house := tmp_path / "house.json.gz").write_bytes(gzip.compress(json.dumps({"rooms": []}).encode()))
+        (house := tmp_path / "house.json.gz").write_bytes(
+            gzip.compress(json.dumps({"rooms": [], "metadata": None}).encode())
+        )
         simulator.load(str(house))
         assert simulator.event.metadata["sceneName"] == "Procedural"
+        outside = {"position": {"x": 99, "y": 1, "z": 99}, "rotation": {"y": 0}, "horizon": 30}
+        house.write_bytes(gzip.compress(json.dumps({"rooms": [], "metadata": {"agent": outside}}).encode()))
+        with pytest.raises(Refused, match="is blocking"):
+            simulator.load(str(house))
+        assert not len(simulator.reachable)
 
         os.kill(int((tmp_path / "pid").read_text()), signal.SIGKILL)
         with pytest.raises(InputError, match="Unity process ended with status -9"):

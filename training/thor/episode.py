@@ -50,7 +50,10 @@ def _stands(reachable: np.ndarray) -> list[np.ndarray]:
 
 def _explore(agent: Agent, reachable: np.ndarray, keep_frames: bool) -> Exploration:
     """It knows where it can stand, and nothing of the objects."""
-    exploration, stands, pitch = Exploration([], {}), _stands(reachable), 0.0
+    exploration, stands = Exploration([], {}), _stands(reachable)
+    first = agent.view(agent.act("rotate"))[0].map_from_camera
+    assert first is not None
+    pitch = -math.asin(first[2, 2])  # a ProcTHOR house starts the camera 30° down
     while stands:
         here = agent.pose
         x, y = stands.pop(int(np.linalg.norm(np.subtract(stands, (here.x, here.y)), axis=1).argmin())).tolist()

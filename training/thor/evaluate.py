@@ -14,6 +14,7 @@ from tqdm import tqdm
 from refer_nodes import msg
 from refer_nodes.cli.live import stop_on_signals
 from refer_nodes.files import write_atomically
+from refer_nodes.nn.weights import SHIPPED
 from refer_nodes.ros.base import latched
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.graph import NodeSpec
@@ -44,12 +45,19 @@ class Evaluation:
         ]
 
     def _path(self, scene: str, folder: Path) -> Path:
-        """Other settings make another episode."""
-        return folder / "episodes" / f"{hashlib.sha256(repr((scene, self)).encode()).hexdigest()[:12]}.json"
+        """Other settings, or a change to a file that they name, make another episode."""
+        named = (Path(name).expanduser() for name in (scene, self.launch.get("params_file", "")))
+        files = [path for path in (*named, *sorted(SHIPPED.glob("*.safetensors"))) if path.is_file()]
+        identity = repr((scene, self, [path.stat().st_mtime for path in files]))
+        return folder / "episodes" / f"{hashlib.sha256(identity.encode()).hexdigest()[:12]}.json"
 
     def run(self, scenes: Sequence[str], folder: Path) -> list[dict[str, Any]]:
         """Scenes that are done already are read back."""
-        if waiting := [scene for scene in dict.fromkeys(scenes) if not self._path(scene, folder).exists()]:
+        paths = {scene: self._path(scene, folder) for scene in scenes}
+        waiting = [scene for scene, path in paths.items() if not path.exists()]
+        if done := len(paths) - len(waiting):
+            print(f"{done} of {len(paths)} scenes are read back from {folder}; another --out runs them again.")
+        if waiting:
             # /tf and /clock have no namespace, and would reach a real robot on the network.
             os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
             namespace = f"thor_eval_{os.getpid()}"
@@ -60,9 +68,9 @@ class Evaluation:
                 for scene in tqdm(waiting, "Scenes"):
                     episode, frames = run_episode(agent, scene, self.questions, self.seed, objects, self.record)
                     if self.record:
-                        bag = folder / "bags" / self._path(scene, folder).stem
+                        bag = folder / "bags" / paths[scene].stem
                         shutil.rmtree(bag, ignore_errors=True)  # of an episode that was broken off
                         write_bag(bag, frames)
                         episode["bag"] = str(bag)
-                    write_atomically(self._path(scene, folder), json.dumps(episode).encode())
-        return [json.loads(self._path(scene, folder).read_bytes()) for scene in dict.fromkeys(scenes)]
+                    write_atomically(paths[scene], json.dumps(episode).encode())
+        return [json.loads(path.read_bytes()) for path in paths.values()]

@@ -101,12 +101,11 @@ class _World:
             self._go(np.linspace(self._position, self._position + step, 200))
         elif name in ("RotateRight", "RotateLeft"):
             self._yaw = (self._yaw + action["degrees"] * (1 if name == "RotateRight" else -1)) % 360
-        elif name in ("LookDown", "LookUp"):
-            self._look(self._horizon + action["degrees"] * (1 if name == "LookDown" else -1))
         elif name in ("Teleport", "TeleportFull"):
-            self._go(np.array([[action["position"][axis] for axis in "xyz"]]))
+            if "position" in action:
+                self._go(np.array([[action["position"][axis] for axis in "xyz"]]))
+                self._yaw = action["rotation"]["y"]
             self._look(action["horizon"])
-            self._yaw = action["rotation"]["y"]
         elif name in ("Reset", "CreateHouse"):
             self._load(action.get("sceneName", "Procedural"), json.dumps(action.get("house", "")))
         elif name == "ChangeResolution":
