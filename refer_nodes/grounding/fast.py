@@ -12,6 +12,7 @@ from refer_nodes.grounding.mentions import MAX_MENTIONS, Mentions
 from refer_nodes.grounding.network import EncodedLanguage, EncodedScene, InstanceRefer
 from refer_nodes.grounding.reasoning import spoken_anchors
 from refer_nodes.nn.frozen import Frozen, Recipe
+from refer_nodes.nn.weights import digest_of
 
 Tensors = tuple[torch.Tensor, ...]
 
@@ -42,15 +43,15 @@ class _Traced(nn.Module):
 class FastQuery:
     """Each graph is exported from the network itself, when a query first needs it."""
 
-    def __init__(self, network: InstanceRefer, weights: Path) -> None:
-        self._network, self._weights = network, weights
+    def __init__(self, network: InstanceRefer) -> None:
+        self._network, self._digest = network, digest_of(network.config, network)
         self._graphs: dict[str, Frozen] = {}
 
     def _graph(self, part: str, run: Callable[..., Tensors], inputs: Tensors, axes: list[tuple[int, ...]]) -> Tensors:
         if part not in self._graphs:
             code = tuple(sorted(Path(__file__).parent.glob("*.py")))
             recipe = Recipe(
-                str(self._weights), part, lambda: _Traced(self._network, run), lambda: [inputs], axes, False, code
+                self._digest, part, lambda: _Traced(self._network, run), lambda: [inputs], axes, False, code
             )
             self._graphs[part] = Frozen(recipe, "cpu", threads=1)
         return self._graphs[part](*inputs)

@@ -19,7 +19,7 @@ from refer_nodes.grounding.network import EXCLUDED, EncodedLanguage, InstanceRef
 from refer_nodes.grounding.query import corrected, query_words
 from refer_nodes.nn.devices import resolve_device
 from refer_nodes.nn.text import EncodedWords, Glove, WordVectors, padded_vectors
-from refer_nodes.nn.weights import load_network, weights_path
+from refer_nodes.nn.weights import load_network
 from refer_nodes.scene import Scene, SceneObject
 
 FOUND_AT = 0.5  # likelier than all else together,
@@ -59,7 +59,7 @@ class Grounder:
         self._encode = SceneEncoder(self.network, self.vectors, self.device, remember=not eager)
         self._prepared: PreparedScene | None = None
         exportable = self.config.open_vocabulary and self.config.use_glp and self.device.type == "cpu" and not eager
-        self._fast = FastQuery(self.network, weights_path(weights, "grounder")) if exportable else None
+        self._fast = FastQuery(self.network) if exportable else None
 
     def warm_up(self) -> None:
         """Loads what the first queries would otherwise wait for."""

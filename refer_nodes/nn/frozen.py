@@ -28,7 +28,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 @dataclass(frozen=True)
 class Recipe:
-    model: str  # by its Hugging Face name or folder, or a weight file
+    model: str  # by its Hugging Face name or folder; or, with `code`, a digest of its weights
     part: str  # what `build` makes of it
     build: Callable[[], nn.Module]  # from tensors to a tuple of tensors
     examples: Callable[[], Sequence[tuple[torch.Tensor, ...]]]
@@ -54,9 +54,8 @@ def _session(recipe: Recipe, threads: int) -> Any:
     """The export is cached, so that later starts need neither it nor `transformers`."""
     import onnxruntime
 
-    own = Path(recipe.model)
-    files = [own, *recipe.code] if own.is_file() else sorted(model_folder(recipe.model).glob("model*.safetensors"))
-    identity = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime) for file in files]
+    files = recipe.code or sorted(model_folder(recipe.model).glob("model*.safetensors"))
+    identity = [recipe.model, *((str(file.resolve()), file.stat().st_size, file.stat().st_mtime) for file in files)]
     digest = hashlib.sha256(repr([identity, _RECIPE, onnxruntime.__version__]).encode()).hexdigest()[:16]
     path = user_cache_path("refer_nodes") / f"{recipe.part}-{digest}.onnx"
     options = onnxruntime.SessionOptions()

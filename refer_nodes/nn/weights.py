@@ -1,5 +1,6 @@
 """Weight files: safetensors, with the model's name and configuration in the header."""
 
+import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import asdict
@@ -27,6 +28,12 @@ def save_weights(
     write_atomically(path, save(state, header))
 
 
+def digest_of(config: Any, network: torch.nn.Module) -> str:
+    """Names what is cached of a network. Its file may have been replaced since it was loaded."""
+    state = save({name: value.cpu().contiguous() for name, value in network.state_dict().items()})
+    return hashlib.sha256(repr(config).encode() + state).hexdigest()[:16]
+
+
 def model_in(path: str | Path) -> str | None:
     """Which model a file holds; None if it is no weight file."""
     try:
@@ -36,13 +43,9 @@ def model_in(path: str | Path) -> str | None:
         return None
 
 
-def weights_path(path: str | Path | None, model: str) -> Path:
-    return Path(path).expanduser() if path else SHIPPED / f"{model}.safetensors"
-
-
 def load_weights(path: str | Path | None, model: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
     """The header, with the configuration's fields under "config", and the state. No path means the shipped file."""
-    path = weights_path(path, model)
+    path = Path(path).expanduser() if path else SHIPPED / f"{model}.safetensors"
     try:
         with safe_open(path, "pt") as file:
             header = file.metadata() or {}

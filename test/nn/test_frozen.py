@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import pytest
 import torch
@@ -15,28 +16,29 @@ class Doubler(torch.nn.Module):
         return (2 * values,)
 
 
-def test_an_export_is_kept_until_its_weights_change(tmp_path, monkeypatch):
+def test_an_export_is_kept_until_its_weights_or_its_code_change(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    (weights := tmp_path / "weights").write_text("one")
+    (code := tmp_path / "code").write_text("one")
     builds = []
     recipe = Recipe(
-        str(weights), "part", lambda: builds.append(1) or Doubler(), lambda: [(torch.ones(2),)], [(0,)], False
+        "digest", "part", lambda: builds.append(1) or Doubler(), lambda: [(torch.ones(2),)], [(0,)], False, (code,)
     )
     assert [Frozen(recipe, "cpu")(torch.ones(3))[0].tolist() for _ in range(2)] == [[2, 2, 2]] * 2
     assert len(builds) == 1
     next((tmp_path / "cache").rglob("*.onnx")).write_text("damaged")
     with pytest.raises(InputError, match="delete it"):
         Frozen(recipe, "cpu")
-    weights.write_text("another")
+    Frozen(replace(recipe, model="another"), "cpu")
+    code.write_text("another")
     Frozen(recipe, "cpu")
-    assert len(builds) == 2
+    assert len(builds) == 3
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
     (weights := tmp_path / "weights").write_text("one")
     monkeypatch.setenv("XDG_CACHE_HOME", str(weights))
-    recipe = Recipe(str(weights), "part", Doubler, lambda: [(torch.ones(2),)], integers=False)
+    recipe = Recipe("digest", "part", Doubler, lambda: [(torch.ones(2),)], integers=False, code=(weights,))
     assert Frozen(recipe, "cpu")(torch.ones(2))[0].tolist() == [2, 2]
 
 
