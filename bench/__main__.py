@@ -47,8 +47,6 @@ def main() -> None:
             os.chdir(folder)
         for group in work:
             group(setup)
-    if device.type == "cuda":
-        print(f"\nPeak GPU memory, baselines included: {torch.cuda.max_memory_reserved() / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":

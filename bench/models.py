@@ -89,6 +89,9 @@ def perception(setup: Setup) -> None:
     frames, large = _frames(setup), room_frames(6, 1280, 720)
 
     def timed(exact: bool) -> list[float]:
+        if on_gpu := not exact and resolve_device(setup.device).type == "cuda":
+            torch.cuda.empty_cache()
+            torch.cuda.reset_peak_memory_stats()
         mapper = Mapper(PerceptionConfig(exact=exact), setup.device)
         captioner = Captioner(Grounder(device=setup.device, vectors=setup.words, eager=exact), device=setup.device)
         steady = SteadyCaptions(captioner.caption)
@@ -102,6 +105,8 @@ def perception(setup: Setup) -> None:
         mapper.reset()
         unstamped = [Capture.of(replace(frame, stamp=0.0)) for frame in frames]  # so that none is passed over
         in_a_row = each_ms(mapper.add_new if not exact else lambda all: list(map(mapper.add, all)), [unstamped])[0]
+        if on_gpu:
+            row("Peak GPU memory of all the models, less CUDA's own", torch.cuda.max_memory_reserved() / 1e9, unit="GB")
         return [float(np.median(alone)), float(np.median(wide)), in_a_row / len(frames), p95(whole)]
 
     names = "Perception of one keyframe", "The same at 1280×720", "Keyframes in a row, into the map"

@@ -1,6 +1,5 @@
 """The Lightning loop that every model trains in."""
 
-import math
 import sys
 import warnings
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from lightning.pytorch.callbacks import ModelCheckpoint, TQDMProgressBar
 from lightning.pytorch.loggers import TensorBoardLogger
 from torch.utils.data import DataLoader, Dataset
 
+from refer_nodes.errors import InputError
 from refer_nodes.nn.devices import resolve_device
 from training.schedule import Schedule
 
@@ -94,6 +94,8 @@ def fit(
 ) -> None:
     """Train, resuming from the checkpoint in `folder` if there is one. A batch needs a `to(device)`."""
     device = resolve_device(schedule.device)
+    if device.index is not None and schedule.devices > 1:
+        raise InputError(f"{schedule.device} is one GPU, not {schedule.devices}: choose them by CUDA_VISIBLE_DEVICES")
     checkpoint = folder / "last.ckpt"
     trainer = lightning.Trainer(
         accelerator=device.type,
@@ -103,7 +105,8 @@ def fit(
         strategy="ddp_find_unused_parameters_true" if schedule.processes > 1 else "auto",
         use_distributed_sampler=False,
         precision=_precision(schedule, device),
-        max_epochs=math.ceil(schedule.steps / schedule.checkpoint_steps),
+        max_steps=schedule.steps,
+        max_epochs=-1,  # Lightning's epoch is the stretch between two checkpoints
         reload_dataloaders_every_n_epochs=1,
         logger=TensorBoardLogger(folder, name="", version="log"),
         callbacks=[ModelCheckpoint(folder, "last", enable_version_counter=False), TQDMProgressBar(refresh_rate=50)],

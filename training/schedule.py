@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -51,14 +51,20 @@ class Schedule:
         warm_up = math.ceil(min(200, self.steps / 10))
         return min((step + 1) / warm_up, 1.0, 1.6 * (1 - step / self.steps) + 0.01)
 
-    def configured(self, preset: _Config) -> _Config:
+    def configured(self, preset: _Config, build: Callable[[_Config], object] | None = None) -> _Config:
+        """The preset with the user's changes. `build` makes a network of it, to see that its sizes go together."""
         values = asdict(preset)  # type: ignore[call-overload]
         if unknown := self.network.keys() - values.keys():
             raise InputError(f"the network has no setting {min(map(str, unknown))!r}; it has {', '.join(values)}")
         try:
-            return TypeAdapter(type(preset)).validate_python(values | dict(self.network))
+            config = TypeAdapter(type(preset)).validate_python(values | dict(self.network))
+            if build and self.network:
+                build(config)
         except ValidationError as error:
             raise InputError(f"the network's {first_problem(error)}") from error
+        except (AssertionError, IndexError, RuntimeError, ValueError, ZeroDivisionError) as error:
+            raise InputError(f"no network can be built with {dict(self.network)}: {error}") from error
+        return config
 
 
 @lru_cache(maxsize=2)

@@ -35,6 +35,8 @@ def _parser() -> argparse.ArgumentParser:
     frames = reading.add_argument_group("mapping from frames")
     frames.add_argument("--detector", metavar="NAME", help="a Hugging Face detector or segmenter, or its folder")
     frames.add_argument("--extra-labels", default="", metavar="A,B", help="more classes to look for, by name")
+    for model in ("segmenter", "pointgroup"):
+        frames.add_argument(f"--{model}-weights", default="", metavar="FILE", help="in place of the shipped ones")
     frames.add_argument("--map-frame", default="map", metavar="FRAME", help="a bag's fixed frame (default: map)")
     for topic in ("color", "depth", "camera-info", "points"):
         frames.add_argument(

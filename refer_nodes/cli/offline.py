@@ -20,7 +20,8 @@ from refer_nodes.sources.topics import named_topics
 def _refer(args: argparse.Namespace, **weights: Path | None) -> Refer:
     if args.depth_scale is not None and not 0 < args.depth_scale < 1e9:
         raise InputError(f"--depth-scale is the depth units in a metre, such as 1000, not {args.depth_scale:g}")
-    perception = PerceptionConfig(extra_labels=args.extra_labels, classes_folder=args.classes_folder)
+    settings = ("extra_labels", "classes_folder", "segmenter_weights", "pointgroup_weights")
+    perception = PerceptionConfig(**{name: getattr(args, name) for name in settings})
     options = InputOptions(named_topics(lambda name, _: getattr(args, name), ""), args.map_frame, args.depth_scale)
     return Refer(
         args.device,

@@ -15,6 +15,7 @@ CLEAN = 'text,id\nthe sofa,couch\n"the cup, on the table; full",cup on table\n'
 SAVED = {
     "semicolons": '\ufeffID ; Text;Notes\r\n;;\r\ncouch;the sofa;x\r\n\r\ncup on table;"the cup, on the table; full"',
     "tabs": "Description\tObject ID\nthe sofa \tcouch\nthe cup, on the table; full\tcup on table",
+    "numbered": 'id,description,object_id\n1,the sofa,couch\n2,"the cup, on the table; full",cup on table',
     "excel": 'sep=,\r\nTEXT,ID,\r\nthe sofa,couch,\r\n"the cup, on the table; full",cup on table,\r\n,,\r\n',
     "json": '\ufeff{"Text": "the sofa", "id": "couch"}\r\n\r\n'
     + json.dumps({"text": "the cup, on the table; full", "target_id": "cup on table"}),
@@ -76,3 +77,8 @@ def test_adapting_learns_a_buildings_own_names(tmp_path, capsys):
     adapted = Refer(grounder_weights=out).grounder
     assert adapted.ground(lounge(), "the plant next to the sofa").best.id == "small plant"
     assert adapted.ground(lounge(), "the bed").status == "not_found"
+
+    good, ruinous = out.read_bytes(), [f"--start-from={out}", f"--out={out}", "--steps=4", "--learning-rate=0.5"]
+    assert main(["adapt", *(str(tmp_path / name) for name in ("map", "notes.csv")), *ruinous]) == 0
+    assert "left as it was" in capsys.readouterr().out
+    assert out.read_bytes() == good

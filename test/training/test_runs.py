@@ -60,6 +60,13 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, optimizer):
     assert torch.equal(run("broken", dies_at=2), run("whole"))
 
 
+def test_a_finished_run_goes_on_to_more_steps(tmp_path):
+    numbers = []
+    for steps in (3, 3, 7):
+        trained(lambda number: numbers.append(number) or batch(number), Schedule(steps, 0.1), tmp_path)
+    assert numbers == list(range(7))
+
+
 def test_two_processes_match_one_with_both_batches(tmp_path):
     (script := tmp_path / "run.py").write_text(f"import sys; sys.path.insert(0, {str(Path.cwd())!r})" + TWO_PROCESSES)
     subprocess.run([sys.executable, script, tmp_path / "two"], check=True, timeout=240, capture_output=True)
@@ -85,6 +92,7 @@ def test_the_paper_configurations_hold_the_papers_settings():
     assert (grounder.optimizer, grounder.learning_rate, grounder.batch) == ("adam", 0.0005, 32)
     plan = grounder.over(100)
     assert [plan.steps, *map(plan.rate, (0, 999, 1000, 2999))] == [3000, 1, 1, 0.9, pytest.approx(0.81)]
+    assert schedule(_parser().parse_args([*read_runs("paper-scanrefer")[0], "--steps=2"])).over(100).steps == 2
     assert (captioner.learning_rate, captioner.weight_decay, captioner.batch, captioner.epochs) == (5e-4, 1e-4, 14, 100)
 
 
@@ -95,6 +103,9 @@ def test_the_paper_configurations_hold_the_papers_settings():
         ("command: [", "cannot read"),
         ("command: grounder\nnetwork: {depth: 3}", "no setting 'depth'"),
         ("command: grounder\nnetwork: {dim: wide}", "dim"),
+        ("command: grounder\nnetwork: {coattention_dim: 50}", "divisible by num_heads"),
+        ("command: grounder\ndescriptions: some.json", "--descriptions needs --scannet"),
+        ("command: captioner\nepochs: 2", "has no epochs"),
     ],
 )
 def test_bad_configurations(tmp_path, capsys, content, cause):

@@ -104,6 +104,38 @@ def test_our_pointgroup_output_reads_back(root, data, tmp_path):
     )
 
 
+def test_a_changed_mask_is_read_again(root, tmp_path, capsys):
+    copied = shutil.copytree(root / "pointgroup", tmp_path / "outputs")
+    command = "prepare", "--scannet", root, "--scenes", root / "two.txt", "--cache", tmp_path, "--predictions", copied
+    assert run(*command) == 0
+    (mask := next(copied.glob("predicted_masks/scene0001_00_*"))).write_text("junk")
+    assert run(*command) == 2
+    assert f"{mask} is damaged" in capsys.readouterr().err
+
+
+def test_a_test_scan_gets_a_submission_from_predicted_instances_only(root, tmp_path, capsys):
+    shutil.copytree(root / "scans/scene0000_00", tmp_path / "scans_test/scene0000_00")
+    shutil.copy(root / "scannetv2-labels.combined.tsv", tmp_path)
+    entries = json.loads((root / "ScanRefer_filtered_train.json").read_text())[:8]
+    entries[0] |= {"description": "...", "token": ["..."]}
+    (said := tmp_path / "test.json").write_text(json.dumps(entries))
+    command = (
+        "benchmark-grounder",
+        "--scannet",
+        tmp_path,
+        "--descriptions",
+        said,
+        "--cache",
+        tmp_path,
+        "--out",
+        tmp_path,
+    )
+    assert run(*command) == 2
+    assert "give --instances predicted" in capsys.readouterr().err
+    assert run(*command, "--instances", "predicted", "--predictions", root / "pointgroup") == 0
+    assert np.any([entry["bbox"] for entry in json.loads((tmp_path / "pred.json").read_text())])
+
+
 def test_every_bad_file_is_named_before_training(root, tmp_path, capsys):
     broken = shutil.copytree(root, tmp_path / "broken", ignore=shutil.ignore_patterns("pointgroup"))
     mesh = broken / "scans/scene0000_00/scene0000_00_vh_clean_2.ply"
@@ -165,3 +197,8 @@ def test_augmentation_keeps_left_and_right_true(refer, mirror, yaw):
     words = ["facing", "the", "window", "the", "chair", "on", "the", "right"]
     text = " ".join(mirrored_words(words) if mirror else words)
     assert refer.grounder.ground(augmented(lounge(), mirror, yaw), text).best.id == "right chair"
+
+
+def test_right_as_in_exactly_is_not_mirrored():
+    words = ["right", "above", "the", "desk", ",", "on", "the", "right", "next", "to", "the", "left", "chair"]
+    assert " ".join(mirrored_words(words)) == "right above the desk , on the left next to the right chair"

@@ -105,7 +105,9 @@ def train_paper_captioner(
     words = sorted({*CAPTION_WORDS, *_INFLECTED, *(word for name in classes for word in split_words(name))})
     network = first_network(replace(config, words=tuple(words), classes=tuple(classes)), schedule.seed)
     render = partial(_room_examples, library, network)
-    examples = list(cached_rooms(rooms, render, "paper", schedule.seed, folder / "rooms"))
+    examples = list(
+        cached_rooms(rooms, render, "paper", schedule.seed, folder / "rooms-{}x{}".format(*config.image_size))
+    )
     return fit_paper_captioner(network, examples, schedule, folder)
 
 

@@ -24,7 +24,7 @@ def captioner_losses(network: RGBD2Cap, batch: Batch) -> Losses:
 
 
 def train_captioner(library: MeshLibrary, schedule: Schedule, rooms: int, folder: Path) -> Path:
-    config = schedule.configured(CaptionerConfig(CAPTION_WORDS))
+    config = schedule.configured(CaptionerConfig(CAPTION_WORDS), RGBD2Cap)
     viewed = view_rooms(rooms, library, config, f"train {schedule.seed}")
     vectors = EncodedWords(config.text_encoder)
     vectors(sorted(known_words()))  # one batched pass, not a word at a time

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 Args = argparse.Namespace
 # A run may be resumed with other values of these.
 _FREE = frozenset({"run", "out", "export", "device", "workers", "steps", "epochs", "cache", "precision"})
+_OF_SCANNET = ("scenes", "descriptions", "predictions", "viewpoints")
 
 
 def path(text: str) -> Path:
@@ -70,6 +71,8 @@ class Commands:
         self, name: str, train: Callable[[Args], Path], summary: str, steps: int, learning_rate: float = 3e-3
     ) -> argparse.ArgumentParser:
         def run(args: Args) -> Path:
+            if not getattr(args, "scannet", None) and (given := next(filter(vars(args).get, _OF_SCANNET), None)):
+                raise InputError(f"--{given} needs --scannet")
             _claim_folder(args)
             result = train(args)
             if args.export:
@@ -97,8 +100,15 @@ class Commands:
         return sub
 
 
+class _Steps(argparse.Action):
+    """Of --steps and --epochs the later counts, so that a command line overrides a configuration."""
+
+    def __call__(self, parser: argparse.ArgumentParser, args: Args, value: Any, option: str | None = None) -> None:
+        args.steps, args.epochs = value, 0
+
+
 def add_schedule(sub: argparse.ArgumentParser, steps: int, learning_rate: float) -> None:
-    sub.add_argument("--steps", type=positive, default=steps, help="batches to train on")
+    sub.add_argument("--steps", type=positive, default=steps, action=_Steps, help="batches to train on")
     sub.add_argument("--batch", type=count, default=0, help="size, in each process; 0 for the model's usual one")
     sub.add_argument("--learning-rate", type=rate, default=learning_rate, help="at its peak")
     sub.add_argument("--seed", type=int, default=0, help="of the data and the first weights")

@@ -36,7 +36,11 @@ def _utterances(args: Args) -> list[Utterance]:
 def views(args: Args, size: tuple[int, int]) -> list[View]:
     from training.scannet.views import Views
 
-    return Views(scannet(args), needed(args, "viewpoints"), size).of(_utterances(args))
+    utterances = _utterances(args)
+    found = Views(scannet(args), needed(args, "viewpoints"), size).of(utterances)
+    if lacking := len(utterances) - len(found):
+        print(f"{lacking} of {len(utterances)} descriptions have no viewpoint, and get no view.")
+    return found
 
 
 def _task(args: Args) -> Task:
@@ -62,6 +66,7 @@ def train_grounder(args: Args, config: GrounderConfig) -> Path:
 
 
 def _prepare(args: Args) -> str:
+    args.instances = "predicted" if args.predictions else args.instances  # so that what is given is checked
     if args.viewpoints:
         return f"{len(views(args, (args.height, args.width)))} views are ready under {args.cache}"
     data, names = (scannet(args), [one.scene for one in _utterances(args)]) if args.descriptions else split(args)
@@ -69,12 +74,14 @@ def _prepare(args: Args) -> str:
     return f"{len(set(names))} scans are ready under {args.cache}"
 
 
-def _segment(args: Args) -> Path:
+def _segment(args: Args) -> str:
     from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
     from training.scannet.perception import segment_scans
 
-    segment_scans(*split(args), CloudSegmenter(args.weights, args.device), args.out)
-    return args.out
+    data, names = split(args)
+    written = segment_scans(data, names, CloudSegmenter(args.weights, args.device), args.out)
+    kept = f" {len(names) - written} had outputs there already, which stay: for other weights, give another --out."
+    return f"Wrote {written} scans' instances to {args.out}." + kept * (written < len(names))
 
 
 def _benchmark_grounder(args: Args) -> str:
@@ -89,7 +96,8 @@ def _benchmark_captioner(args: Args) -> str:
     from training.scannet.captioning import report
 
     captioner = PaperCaptioner(args.weights, args.device)
-    return report(captioner, views(args, captioner.config.image_size), args.true_boxes, args.out, args.cases)
+    seen = views(args, captioner.config.image_size)
+    return report(captioner, seen, _utterances(args), args.true_boxes, args.out, args.cases)
 
 
 def _export(args: Args) -> Path:

@@ -6,17 +6,27 @@ from refer_nodes.captioning.paper.config import PRESETS as CAPTIONER_PRESETS
 from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
 from refer_nodes.grounding.config import PRESETS
+from refer_nodes.grounding.network import InstanceRefer
 from refer_nodes.nn.weights import SHIPPED
 from training.commands import scannet as on_scans
 from training.commands.options import Args, Commands, add_scannet, add_schedule, path, positive, rate, schedule
 from training.rendering.library import MeshLibrary
 from training.report import percent
+from training.schedule import Schedule
+
+
+def _endless(args: Args) -> Schedule:
+    if args.epochs:
+        raise InputError("this run generates its batches as it goes, and has no epochs: give --steps")
+    return schedule(args)
 
 
 def _shapes(args: Args) -> Path:
     from training.grounder.shapes import train_shapes
 
-    train_shapes(MeshLibrary(args.furniture), schedule(args), args.out).save(args.out / "bank.pt")
+    if args.network:
+        raise InputError("shapes takes no --network: its encoder is the robot preset's")
+    train_shapes(MeshLibrary(args.furniture), _endless(args), args.out).save(args.out / "bank.pt")
     return args.out / "bank.pt"
 
 
@@ -24,13 +34,13 @@ def _grounder(args: Args) -> Path:
     from training.grounder.shapes import ShapeBank
     from training.grounder.train import train_grounder
 
-    config = schedule(args).configured(PRESETS[args.preset])
+    config = schedule(args).configured(PRESETS[args.preset], InstanceRefer)
     if args.scannet:
         return on_scans.train_grounder(args, config)
     if not args.shapes.is_file():
         raise InputError(f"there is no {args.shapes}: run `python -m training shapes` first")
     more = args.glove, args.thor_layouts, args.start_from, args.drills
-    return train_grounder(config, schedule(args), ShapeBank.load(args.shapes), args.out, *more)
+    return train_grounder(config, _endless(args), ShapeBank.load(args.shapes), args.out, *more)
 
 
 def _average(args: Args) -> Path:
@@ -43,7 +53,7 @@ def _average(args: Args) -> Path:
 def _captioner(args: Args) -> Path:
     from training.captioner.train import train_captioner
 
-    return train_captioner(MeshLibrary(args.furniture), schedule(args), args.rooms, args.out)
+    return train_captioner(MeshLibrary(args.furniture), _endless(args), args.rooms, args.out)
 
 
 def _paper_captioner(args: Args) -> Path:
@@ -100,8 +110,7 @@ def _adapt(args: Args) -> str:
     return (
         f"Trained on {result.trained} descriptions, and held out {len(result.before)}.\n"
         f"Of those, {percent(result.before)}% were right before, and {percent(result.after)}% after.{worse}\n"
-        f"Load {args.out} as the grounder's `weights`."
-    )
+    ) + (f"Load {args.out} as the grounder's `weights`." if result.written else f"{args.out} is left as it was.")
 
 
 def _demo_recording(args: Args) -> None:

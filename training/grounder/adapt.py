@@ -28,6 +28,7 @@ class Adaptation:
     trained: int
     before: list[bool]  # for each held-out description
     after: list[bool]
+    written: bool  # worse weights do not replace a file
 
 
 def _right(grounder: Grounder, scene: Scene, notes: list[Note]) -> list[bool]:
@@ -76,7 +77,8 @@ def adapt(scene: Scene, notes: list[Note], start_from: Path | None, schedule: Sc
         batches = LabelledBatches(
             network, grounder.vectors, examples, lambda _: scene, schedule.seed, size, size, folder, rehearsal, False
         )
-        write_atomically(out, fit_grounder(network, batches, schedule, folder).read_bytes())
-    return Adaptation(
-        len(trained), before, _right(Grounder(out, "cpu", vectors=grounder.vectors, eager=True), scene, held_out)
-    )
+        weights = fit_grounder(network, batches, schedule, folder)
+        after = _right(Grounder(weights, "cpu", vectors=grounder.vectors, eager=True), scene, held_out)
+        if written := sum(after) >= sum(before) or not out.exists():
+            write_atomically(out, weights.read_bytes())
+    return Adaptation(len(trained), before, after, written)

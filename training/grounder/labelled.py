@@ -26,6 +26,9 @@ from training.schedule import in_epochs
 
 _HANDED = [("left", "right"), ("leftmost", "rightmost"), ("lefthand", "righthand"), ("clockwise", "counterclockwise")]
 _MIRRORED = {**dict(_HANDED), **{right: left for left, right in _HANDED}, "anticlockwise": "clockwise"}
+_AFTER_EXACTLY = {"next", "above", "below", "under", "underneath", "beneath", "over", "beside", "behind", "by", "in"}
+_AFTER_EXACTLY |= {"on", "at", "near", "across", "against", "between", "there"}
+_BEFORE_SIDE = {"the", "your", "its", "my", "their", "to", "on", "far", "top", "bottom", "upper", "lower"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,13 @@ class Example:
 
 
 def mirrored_words(words: Sequence[str]) -> list[str]:
-    return [_MIRRORED.get(word, word) for word in words]
+    """In "right above the desk" the word names no side; in "on the right above the desk" it does."""
+    return [
+        word
+        if word == "right" and after in _AFTER_EXACTLY and before not in _BEFORE_SIDE
+        else _MIRRORED.get(word, word)
+        for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False)
+    ]
 
 
 def augmented(scene: Scene, mirror: bool, yaw: float) -> Scene:

@@ -15,7 +15,7 @@ from refer_nodes.words import label_words
 
 MAX_BYTES = 20_000_000
 _TEXT_NAMES = ("text", "description", "utterance")
-_ID_NAMES = ("id", "object id", "target id", "object")
+_ID_NAMES = ("object id", "target id", "id", "object")  # beside the first two, an `id` numbers the rows
 _Row = tuple[int, dict[str, Any]]  # with its line
 
 

@@ -119,7 +119,7 @@ def train_shapes(library: MeshLibrary, schedule: Schedule, folder: Path, views_e
 
     def make_batch(step: int) -> _Batch:
         picker = random.Random(step)
-        chosen = picker.sample(examples, 24)
+        chosen = picker.sample(examples, min(schedule.batch or 24, len(examples)))
         flipped = [
             (view * [picker.choice([-1, 1]), picker.choice([-1, 1]), 1])[:, picker.choice([[0, 1, 2], [1, 0, 2]])]
             for *_, view in chosen

@@ -51,7 +51,7 @@ def train_pointgroup(library: MeshLibrary, schedule: Schedule, rooms: int, folde
 
 
 def fit_pointgroup(scans: Iterable[Tensors], schedule: Schedule, folder: Path) -> Path:
-    config = schedule.configured(PointGroupConfig(tuple(kinds())))
+    config = schedule.configured(PointGroupConfig(tuple(kinds())), PointGroup)
     crops = Crops(list(scans), schedule.seed, schedule.batch or Crops.points)
     torch.manual_seed(schedule.seed)
     network = PointGroup(config)

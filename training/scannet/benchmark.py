@@ -59,7 +59,9 @@ def evaluate(task: Task, grounder: Grounder, drawn: int = 0) -> tuple[list[Outco
         targets = {one.object_id: target_of(scan, name, one.object_id) for one in utterances if scan.objects}
         # ScanRefer counts namesakes among the objects that have descriptions.
         classes = Counter(benchmark_class(target.nyu40) for target in targets.values())
-        texts = [" ".join(one.words)[:MAX_CHARACTERS] if one.words != ["."] else "object" for one in utterances]
+        texts = [
+            " ".join(one.words)[:MAX_CHARACTERS] if any(map(str.isalnum, one.words)) else "object" for one in utterances
+        ]
         here: Counter[bool] = Counter()
         for one, answer in zip(utterances, grounder.ground_each(scene, texts), strict=True):
             target, box = targets.get(one.object_id), answer.best.box if answer.best else _NOWHERE

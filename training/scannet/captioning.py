@@ -19,6 +19,7 @@ from training.cache import Tensors
 from training.captioner.paper import example_of, first_network, fit_paper_captioner
 from training.captioner.scores import DenseScores, dense_captions
 from training.report import Case, embedded, write_page
+from training.scannet.descriptions import Utterance
 from training.scannet.views import View
 from training.schedule import Schedule
 
@@ -47,11 +48,18 @@ def train_on_views(config: PaperConfig, views: list[View], schedule: Schedule, f
     return fit_paper_captioner(network, _Examples(views, network.config), schedule, folder)
 
 
-def report(captioner: PaperCaptioner, views: list[View], true_boxes: bool, folder: Path, drawn: int) -> str:
+def report(
+    captioner: PaperCaptioner,
+    views: list[View],
+    utterances: list[Utterance],
+    true_boxes: bool,
+    folder: Path,
+    drawn: int,
+) -> str:
     """Each view's object is scored against all of that object's descriptions."""
     references = defaultdict(list)
-    for view in views:
-        references[view.utterance.scene, view.utterance.object_id].append(view.utterance.text)
+    for one in utterances:
+        references[one.scene, one.object_id].append(one.text)
     shown = [view for view in views if view.utterance.object_id in view.objects]
     scores, cases, counts = DenseScores(by_family=False), [], Counter[str]()
     for view in tqdm(shown, "Views", leave=False, mininterval=5):

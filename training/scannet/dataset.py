@@ -17,7 +17,7 @@ from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
 from refer_nodes.geometry.cloud import Cloud
 from training.scannet.labels import TABLE, read_labels
-from training.scannet.scans import Instance, Scan, read_scan, scan_files
+from training.scannet.scans import GROUPS, Instance, Scan, listed_masks, read_scan, scan_files
 
 _MOST_NAMED = 20
 
@@ -36,14 +36,18 @@ class ScanNet:
     def _prediction_list(self, name: str) -> Path | None:
         return self.predictions and self.predictions / f"{name}.txt"
 
+    def is_test(self, name: str) -> bool:
+        return GROUPS not in scan_files(self.root, name)
+
     def sources(self, name: str) -> list[Path]:
         return [*scan_files(self.root, name).values(), self.root / TABLE, *filter(None, [self._prediction_list(name)])]
 
     def key(self, name: str, *more: Path) -> str:
         """Changes with any of the scan's files."""
-        stats = [
-            (str(path.resolve()), path.stat().st_size, path.stat().st_mtime) for path in (*self.sources(name), *more)
-        ]
+        listing = self._prediction_list(name)
+        masks = [mask for mask, _, _ in listed_masks(listing) if mask.is_file()] if listing else []
+        files = (*self.sources(name), *masks, *more)
+        stats = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime) for path in files]
         return f"{name}-{hashlib.sha256(repr(stats).encode()).hexdigest()[:12]}"
 
     def scan(self, name: str) -> Scan:

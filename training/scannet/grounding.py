@@ -7,6 +7,7 @@ from pathlib import Path
 from refer_nodes.errors import InputError
 from refer_nodes.grounding.network import InstanceRefer
 from refer_nodes.nn.text import WordVectors
+from refer_nodes.nn.weights import digest_of
 from refer_nodes.scene import Scene
 from training.grounder.labelled import Example, LabelledBatches
 from training.grounder.train import generated_batches
@@ -21,7 +22,7 @@ from training.schedule import Schedule
 class Task:
     data: ScanNet
     utterances: Sequence[Utterance]
-    instances: str  # one of INSTANCES
+    instances: str  # "true", "true-masks" or "predicted"
 
     def __post_init__(self) -> None:
         if self.instances != "true" and not self.data.predictions:
@@ -30,6 +31,8 @@ class Task:
     def by_scene(self) -> dict[str, list[Utterance]]:
         """Every scan is prepared, and so checked, first."""
         by_scene = grouped(self.utterances)
+        if self.instances != "predicted" and (test := next(filter(self.data.is_test, by_scene), None)):
+            raise InputError(f"{test} is a test scan, with no true instances: give --instances predicted")
         self.data.prepare(by_scene)
         return by_scene
 
@@ -64,5 +67,5 @@ def scan_batches(
         batches.rehearsal = replace(
             generated_batches(config, vectors, None, schedule.seed), rooms=1, descriptions=per_scene
         )
-        batches.cache = task.data.cache and folder / "inputs"
+        batches.cache = task.data.cache and folder / f"inputs-{task.instances}-{digest_of(config, network)}"
     return batches

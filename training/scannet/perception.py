@@ -68,14 +68,16 @@ def segmenter_examples(data: ScanNet, names: Sequence[str], device: str, folder:
     return _examples(data, names, rendered, folder)
 
 
-def segment_scans(data: ScanNet, names: Sequence[str], segment: CloudSegmenter, folder: Path) -> None:
-    """A scan that has its output already is passed over."""
+def segment_scans(data: ScanNet, names: Sequence[str], segment: CloudSegmenter, folder: Path) -> int:
+    """A scan that has its output already is passed over. Returns how many were written."""
     data.prepare(names)
     nyu40 = data.labels | {name: number for number, name in CLASSES.items()}
-    for name in tqdm([name for name in names if not (folder / f"{name}.txt").exists()], "Scans", mininterval=10):
+    waiting = [name for name in names if not (folder / f"{name}.txt").exists()]
+    for name in tqdm(waiting, "Scans", mininterval=10):
         cloud, instances = data.scan(name).cloud, []
         for found in segment(cloud, floor_of_cloud(cloud.points)):
             near = KDTree(found.cloud.points).query(cloud.points, distance_upper_bound=0.8 * VOXEL)[0]
             label, score = found.detection.label, found.detection.score
             instances.append(Instance(label, nyu40.get(label, OTHER_FURNITURE), np.flatnonzero(near < np.inf), score))
         write_predictions(folder, name, instances, len(cloud))
+    return len(waiting)

@@ -88,12 +88,16 @@ def _objects(files: Mapping[str, Path], count: int, labels: Mapping[str, int]) -
     return objects
 
 
-def _predictions(path: Path, count: int) -> dict[int, Instance]:
+def listed_masks(path: Path) -> list[tuple[Path, int, float]]:
+    """Each one's file, class and score."""
     with reading(path):
         lines = [line.rsplit(maxsplit=2) for line in path.read_text().splitlines() if line.strip()]
-        entries = [(path.parent / mask, int(nyu40), float(score)) for mask, nyu40, score in lines]
+        return [(path.parent / mask, int(nyu40), float(score)) for mask, nyu40, score in lines]
+
+
+def _predictions(path: Path, count: int) -> dict[int, Instance]:
     predicted = {}
-    for number, (mask_path, nyu40, score) in enumerate(entries):
+    for number, (mask_path, nyu40, score) in enumerate(listed_masks(path)):
         with reading(mask_path):
             mask = np.loadtxt(mask_path, np.float32)
             if mask.shape != (count,):

@@ -11,7 +11,6 @@ from refer_nodes.scene import Scene, SceneObject
 from training.scannet.labels import OTHER_PROP, STRUCTURE, benchmark_class
 from training.scannet.scans import Instance, Scan
 
-INSTANCES = ("true", "true-masks", "predicted")
 _OBJECT_POINTS, _SCENE_POINTS = 1024, 40_000
 
 

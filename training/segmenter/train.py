@@ -41,7 +41,7 @@ def train_segmenter(library: MeshLibrary, schedule: Schedule, rooms: int, folder
 
 
 def fit_segmenter(examples: Iterable[Tensors], schedule: Schedule, folder: Path) -> Path:
-    config = schedule.configured(SegmenterConfig(tuple(kinds())))
+    config = schedule.configured(SegmenterConfig(tuple(kinds())), SegmenterNetwork)
     batches = Batches(list(map(restored, examples)), schedule.seed, schedule.batch or Batches.size)
     torch.manual_seed(schedule.seed)
     network = SegmenterNetwork(config)
