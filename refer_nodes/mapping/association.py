@@ -23,7 +23,7 @@ def within_reach(track: Track, cloud: Cloud) -> bool:
 
 
 def _fits_together(label: str, first: np.ndarray, second: np.ndarray) -> bool:
-    return not priors.too_large(label, fit_box(np.vstack([first, second]), trim=0.03))
+    return not priors.too_large(label, fit_box(np.vstack([first, second]), trim=0.01))
 
 
 def affinity(instance: Instance, track: Track, visibility: Visibility) -> float:

@@ -14,6 +14,7 @@ from refer_nodes.geometry.boxes import Box
 PARTS = frozenset({("vase", "plant"), ("bowl", "plant"), ("cup", "plant"), ("pot", "plant"), ("trash can", "plant")})
 _LONGEST_LEGS, _LONGEST_POLE = 1.0, 1.6
 _LOWEST_RAISED = 0.25
+_FUSED_SLACK = 1.15  # views that each had a possible length can add up to a little more
 _THINNEST_TOP, _NARROWEST_DOOR = 0.18, 0.45
 _LEAST_HEIGHTS = {"chair": 0.45, "couch": 0.3, "toilet": 0.3, "fridge": 0.45, "screen": 0.15, "door": 1.2}
 _LEAST_WIDTHS = {"chair": 0.42, "toilet": 0.35}
@@ -78,19 +79,19 @@ def completed(label: str, box: Box, floor: float | None) -> Box:
     return Box((*box.center[:2], (box.top + bottom) / 2), size, box.yaw)
 
 
-def too_large(label: str, box: Box) -> bool:
+def too_large(label: str, box: Box, slack: float = 1.0) -> bool:
     _, length, height = prior(label).size
-    return max(box.size[:2]) > length or box.size[2] > height
+    return max(box.size[:2]) > slack * length or box.size[2] > height
 
 
-def could_be_part(label: str, box: Box, floor: float | None) -> bool:
+def could_be_part(label: str, box: Box, floor: float | None, slack: float = 1.0) -> bool:
     """Whether what was seen, perhaps not all of it, is of a size and at a height for the class."""
     known = prior(label)
     if floor is not None and "standing" in known.traits and box.top - floor > known.size[2] + 0.1:
         return False
     if floor is not None and "raised" in known.traits and box.top - floor < _LOWEST_RAISED:
         return False
-    return not too_large(label, box)
+    return not too_large(label, box, slack)
 
 
 def could_be_whole(label: str, box: Box, floor: float | None) -> bool:
@@ -105,4 +106,4 @@ def could_be_whole(label: str, box: Box, floor: float | None) -> bool:
     too_small = (
         max(whole.size) < known.size[0] or max(box.size) < (0.25 if known.family == "lamp" else 0.7) * known.size[0]
     )
-    return not (too_thin or too_low or too_small) and could_be_part(label, box, floor)
+    return not (too_thin or too_low or too_small) and could_be_part(label, box, floor, _FUSED_SLACK)
