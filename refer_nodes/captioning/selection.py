@@ -12,6 +12,7 @@ from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.scene import Scene, SceneObject
 
 _SURE = 0.8
+_LEAST_HUE = 12  # levels between the channels; a lamp tints a black thing by less
 _NAMEABLE, _LANDMARK = 0.6, 0.75  # sureness of another object: to be named at all, and to be preferred
 _ROUNDS = (slice(0, 1), slice(1, 3), slice(3, None))  # most objects need only their first candidate tried
 
@@ -42,6 +43,10 @@ def _sure_color(candidates: list[Candidate], item: SceneObject) -> str:
         shares[candidate.said.color] += math.exp(candidate.log_probability)
     color = max(shares, key=shares.__getitem__)
     doubtful = shares[color] < _SURE * sum(shares.values()) or (color != "black" and is_mottled(item))
+    if color in ("black", "gray", "white"):
+        doubtful |= item.label == "plant"  # leaves against a window
+    elif item.color is not None:
+        doubtful |= max(item.color) - min(item.color) < _LEAST_HUE
     return "" if doubtful or item.label.endswith("glass") else color
 
 

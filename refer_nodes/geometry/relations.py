@@ -21,6 +21,9 @@ def spatial_relations(layout: Layout) -> dict[str, np.ndarray]:
     above = (layout.gap < 0.1) & (layout.rise > 0.05) & (np.maximum(layout.covered, layout.covered.T) > 0.2) & ~on
     tucked = (layout.covered > 0.7) & (lifted < 0.1) & (layout.top[:, None] < layout.top[None] - 0.1)
     under = above.T | tucked
+    # A cup on a table is not on the chair that is pushed in beneath it.
+    for carried in np.flatnonzero(on.sum(axis=1) > 1):
+        on[carried] &= ~tucked[:, on[carried]].any(axis=1)
     stacked = on | above | under
     level = np.maximum(layout.rise, layout.rise.T) < 0.2
     next_to = (layout.gap < 0.45) & level & ~stacked & ~stacked.T

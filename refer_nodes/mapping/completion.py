@@ -8,6 +8,7 @@ import numpy as np
 
 from refer_nodes.geometry.boxes import Box, fit_box, vector3
 from refer_nodes.perception.priors import prior
+from refer_nodes.scene import SceneObject
 
 _TALLEST_POT = 0.6
 _LEAST_DEPTHS = {"cabinet": 0.33, "shelf": 0.22, "oven": 0.33, "fridge": 0.5, "washer": 0.5}
@@ -50,6 +51,13 @@ def hung(box: Box, points: np.ndarray, walls: Iterable[Box]) -> Box:
             center = frame.to_map(np.array([(start[0] + end[0]) / 2, middle[1], 0.0]))
             return Box(vector3(center), vector3([end[0] - start[0], _FLAT_THICKNESS, box.size[2]]), frame.yaw)
     return box
+
+
+def is_depicted(item: SceneObject, pictures: Iterable[Box]) -> bool:
+    """A detector also finds the phone on a poster. That one has no depth of its own."""
+    if "flat" in prior(item.label).traits or item.cloud is None or min(item.box.size[:2]) > _FLAT_THICKNESS:
+        return False
+    return any(box.contains(item.cloud.points, 0.02).mean() > 0.9 for box in pictures)
 
 
 def potted(plant: Box, others: Iterable[Box], floor: float) -> Box:

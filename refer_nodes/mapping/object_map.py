@@ -9,7 +9,7 @@ from refer_nodes.frame import Box2D, Scan
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import heading_of, interpolate
 from refer_nodes.mapping.association import affinity, is_part, same_object, within_reach
-from refer_nodes.mapping.completion import hung, potted
+from refer_nodes.mapping.completion import hung, is_depicted, potted
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.structure import Structure
 from refer_nodes.mapping.track import Track
@@ -116,18 +116,23 @@ class ObjectMap:
 
     def scene(self) -> Scene:
         if self._scene is None:
-            shown = {track: self._summary(track) for track in self._tracks if self._is_shown(track)}
-            things, floor = [], self.structure.floor
-            for track, item in shown.items():
-                if item.label == "plant" and floor is not None and not track.as_loaded:
-                    others = (other.box for other in shown.values() if other is not item)
-                    item = replace(item, box=potted(item.box, others, floor))
-                elif "flat" in priors.prior(item.label).traits and not track.as_loaded:
-                    item = replace(item, box=hung(item.box, track.solid.points, self.structure.walls))
-                things.append(item)
+            things = self._things()
             cloud = self._context.cloud()
             self._scene = Scene((*things, *self.structure.objects(cloud.points)), cloud, self.frame_id, self.robot)
         return self._scene
+
+    def _things(self) -> list[SceneObject]:
+        """The shown tracks, each put right by what is round it."""
+        shown = {track: self._summary(track) for track in self._tracks if self._is_shown(track)}
+        placed, floor, walls = dict(shown), self.structure.floor, self.structure.walls
+        for track, item in shown.items():
+            if item.label == "plant" and floor is not None and not track.as_loaded:
+                others = (other.box for other in shown.values() if other is not item)
+                placed[track] = replace(item, box=potted(item.box, others, floor))
+            elif "flat" in priors.prior(item.label).traits and not track.as_loaded:
+                placed[track] = replace(item, box=hung(item.box, track.solid.points, walls))
+        pictures = [item.box for item in placed.values() if priors.akin(item.label, "picture")]
+        return [item for track, item in placed.items() if track.as_loaded or not is_depicted(item, pictures)]
 
     def _summary(self, track: Track) -> SceneObject:
         """Beside objects that many views bear out, one that few do is less sure than its detections say."""

@@ -59,3 +59,12 @@ def test_relations_in_the_lounge():
     assert pairs["on"] == {("backpack", "couch"), ("cup on table", "table")}
     assert ("small plant", "couch") in pairs["next to"]
     assert ("tall plant", "couch") not in pairs["near"]
+
+
+def test_a_cup_is_on_the_table_and_not_on_the_chair_beneath():
+    cup, table, chair = (
+        Box((0, 0, 0.8), (0.1,) * 3),
+        Box((0, 0, 0.375), (2, 1, 0.75)),
+        Box((0, 0, 0.32), (0.4, 0.4, 0.64)),
+    )
+    assert spatial_relations(Layout([cup, table, chair]))["on"][0].tolist() == [False, True, False]
