@@ -18,7 +18,7 @@ from torch import nn
 from refer_nodes.geometry.voxels import voxel_means
 
 _DENSE_SHARE = 400  # cells for each voxel, up to which a table of the whole grid beats a search
-_BLOCK = 1 << 21  # gathered values that stay in a CPU's cache
+_BLOCK = 1 << 20  # gathered values that stay in a CPU's cache
 
 
 @dataclass(frozen=True)
@@ -97,10 +97,6 @@ def parent_rows(fine: torch.Tensor, coarse: torch.Tensor) -> torch.Tensor:
     return order[torch.searchsorted(ordered, _keys(torch.cat([fine[:, :1], fine[:, 1:] // 2], dim=1), extent))]
 
 
-def _gathered(features: torch.Tensor, table: torch.Tensor) -> torch.Tensor:
-    return features.index_select(0, table.flatten()).view(len(table), -1)
-
-
 class SparseConv3d(nn.Module):
     """Submanifold 3×3×3 or, with `downsample`, 2×2×2 at stride 2. No bias: a norm always follows."""
 
@@ -127,14 +123,10 @@ class SparseConv3d(nn.Module):
             if "neighbours" not in voxels.indexes:
                 voxels.indexes["neighbours"] = neighbour_rows(voxels.coords)
             result, table = voxels, voxels.indexes["neighbours"]
-        padded, weight = nn.functional.pad(voxels.features, (0, 0, 0, 1)), self.weight.flatten(1)
-        at_once = max(64, _BLOCK // weight.shape[1])
+        padded, weight = nn.functional.pad(voxels.features, (0, 0, 0, 1)), self.weight.flatten(1).T
         # Backwards, each block would make a gradient of the whole.
-        if padded.is_cuda or padded.requires_grad or len(table) <= at_once:
-            return replace(result, features=_gathered(padded, table) @ weight.T)
-        # As a 1×1 convolution, the product goes to oneDNN, which uses all of an AMD CPU's vector width. MKL does not.
-        images = (_gathered(padded, rows)[None, None].permute(0, 3, 1, 2) for rows in table.split(at_once))
-        blocks = [nn.functional.conv2d(image, weight[..., None, None])[0, :, 0].T for image in images]
+        at_once = len(table) if padded.is_cuda or padded.requires_grad else max(64, _BLOCK // len(weight))
+        blocks = [padded.index_select(0, rows.flatten()).view(len(rows), -1) @ weight for rows in table.split(at_once)]
         return replace(result, features=torch.cat(blocks))
 
     def with_spconv(self, voxels: SparseVoxels) -> SparseVoxels:
