@@ -27,6 +27,7 @@ FOUND_LEAD = 2.0  # and this many times likelier than the runner-up
 ABSENT_AT = 2 / 3  # "none of them" must be twice as likely as all of them
 RIVAL_SHARE = 0.2  # of the best match's probability
 MAX_MATCHES = 8
+_BELIEF_POWER = 2
 _PAIRS_AT_ONCE = 200_000
 
 
@@ -120,10 +121,17 @@ class Grounder:
         return replace(language, class_logits=given)
 
 
+def _with_belief(scene: Scene, probabilities: np.ndarray) -> np.ndarray:
+    """A sure object gains on a doubtful one. Doubtful ones are false more often in real maps than in training."""
+    weighted = probabilities[:-1] * np.array([item.score for item in scene.objects]) ** _BELIEF_POWER + 1e-12
+    return np.append(weighted * probabilities[:-1].sum() / weighted.sum(), probabilities[-1])
+
+
 def _decide(text: str, scene: Scene, probabilities: np.ndarray) -> Answer:
     """`probabilities` has one entry for each object, then one for "none of them"."""
     if probabilities[-1] > ABSENT_AT:
         return Answer(text, "not_found")
+    probabilities = _with_belief(scene, probabilities)
     order = np.argsort(-probabilities[:-1], kind="stable")[:MAX_MATCHES]
     matches = [replace(scene.objects[index], score=float(probabilities[index])) for index in order]
     if matches[0].score >= max(FOUND_AT, FOUND_LEAD * sum(match.score for match in matches[1:2])):

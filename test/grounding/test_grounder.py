@@ -7,10 +7,11 @@ from support import lounge, thing
 
 from bench.inputs import QUERIES, scene_of
 from refer_nodes.errors import InputError
+from refer_nodes.geometry.boxes import Box
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.grounding.network import InstanceRefer
 from refer_nodes.nn.weights import save_weights
-from refer_nodes.scene import Pose2D, Scene
+from refer_nodes.scene import Pose2D, Scene, SceneObject
 
 ANSWERS = {
     "the plant next to the sofa": "small plant",
@@ -116,3 +117,10 @@ def test_the_smallest_maps(refer):
 def test_bad_descriptions(refer, text, cause):
     with pytest.raises(InputError, match=cause):
         refer.ground(lounge(), text)
+
+
+@pytest.mark.parametrize("scores", [(0.9, 0.55), (0.55, 0.9)])
+def test_of_two_alike_the_surer_is_meant(refer, scores):
+    boxes = (SceneObject(n, "box", Box((3.0 * n, 0, 0.2), (0.4, 0.4, 0.4)), score) for n, score in enumerate(scores))
+    answer = refer.grounder.ground(Scene(tuple(boxes)), "the box")
+    assert (answer.status, answer.best.id) == ("found", scores.index(0.9))
