@@ -13,7 +13,7 @@ from refer_nodes.scene import Scene, SceneObject
 
 _SURE = 0.8
 _LEAST_HUE = 12  # levels between the channels; a lamp tints a black thing by less
-_NAMEABLE, _LANDMARK = 0.6, 0.75  # sureness of another object: to be named at all, and to be preferred
+_NAMEABLE, _LANDMARK = 0.6, 0.75  # sureness of another object: to be named at all, and to be preferred or ranked by
 _ROUNDS = (slice(0, 1), slice(1, 3), slice(3, None))  # most objects need only their first candidate tried
 
 
@@ -28,9 +28,8 @@ def borne_out(said: Utterance, subject: int, truths: Truths) -> Utterance:
     """Without the claims that are false, or that name a doubtful object, or a kind of object for the second time."""
     claims: dict[str, Claim] = {}
     for claim in said.claims:
-        nameable = claim.other is None or (claim.other != -1 and truths.sureness[claim.other] > _NAMEABLE)
-        if claim.meaning in RANKS and claim.other is not None:
-            nameable = nameable and truths.sureness[claim.other] > _LANDMARK
+        least = _LANDMARK if claim.meaning in RANKS else _NAMEABLE
+        nameable = claim.other is None or (claim.other != -1 and truths.sureness[claim.other] > least)
         if nameable and truths.holds(claim.meaning, claim.other)[subject]:
             claims.setdefault(claim.noun, claim)
     return replace(said, claims=tuple(claims.values()))

@@ -33,10 +33,10 @@ def _utterances(args: Args) -> list[Utterance]:
     return read_utterances(args.descriptions, args.scenes)
 
 
-def views(args: Args, size: tuple[int, int]) -> list[View]:
+def views(args: Args, size: tuple[int, int], utterances: list[Utterance] | None = None) -> list[View]:
     from training.scannet.views import Views
 
-    utterances = _utterances(args)
+    utterances = utterances or _utterances(args)
     found = Views(scannet(args), needed(args, "viewpoints"), size).of(utterances)
     if lacking := len(utterances) - len(found):
         print(f"{lacking} of {len(utterances)} descriptions have no viewpoint, and get no view.")
@@ -96,8 +96,9 @@ def _benchmark_captioner(args: Args) -> str:
     from training.scannet.captioning import report
 
     captioner = PaperCaptioner(args.weights, args.device)
-    seen = views(args, captioner.config.image_size)
-    return report(captioner, seen, _utterances(args), args.true_boxes, args.out, args.cases)
+    utterances = _utterances(args)
+    seen = views(args, captioner.config.image_size, utterances)
+    return report(captioner, seen, utterances, args.true_boxes, args.out, args.cases)
 
 
 def _export(args: Args) -> Path:
