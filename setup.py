@@ -27,7 +27,8 @@ class BuildInterfaces(build_ext):
             shutil.copytree(HERE / folder, copy / folder, dirs_exist_ok=True)
         for file in ("CMakeLists.txt", "package.xml"):
             shutil.copy(HERE / file, copy)
-        projects = {"refer_nodes": copy} | ({} if ROS_IS_SOURCED else {"tf2_msgs": copy / "cmake" / "tf2_msgs"})
+        lacking = () if ROS_IS_SOURCED else ("tf2_msgs", "bond")  # PyPI's ROS wheels have neither
+        projects = {"refer_nodes": copy} | {name: copy / "cmake" / name for name in lacking}
         for name, source in projects.items():
             self.build_project(source, stage.parent / name, stage)
             self.install_python(stage / "python" / name)
