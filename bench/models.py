@@ -17,7 +17,8 @@ from refer_nodes.geometry.transforms import apply
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.nn.devices import resolve_device
-from refer_nodes.nn.sparse import SparseConv3d, SparseVoxels, spconv_installed, voxelize
+from refer_nodes.nn.sparse import SparseConv3d, SparseVoxels, voxelize
+from refer_nodes.nn.spconv_check import CPU_BUILD, spconv_fault
 from refer_nodes.perception.config import PerceptionConfig
 
 
@@ -70,8 +71,9 @@ def sparse(setup: Setup) -> None:
         voxels.features.cpu()
 
     ours, threads = median_ms(partial(stack, SparseConv3d.with_torch)), torch.get_num_threads()
+    runs_here = spconv_fault(device) == (None if device.type == "cuda" else CPU_BUILD)
     torch.set_num_threads(1)  # spconv's CPU build is wrong on more
-    baseline = median_ms(partial(stack, SparseConv3d.with_spconv)) if spconv_installed() else None
+    baseline = median_ms(partial(stack, SparseConv3d.with_spconv)) if runs_here else None
     torch.set_num_threads(threads)
     row(f"Sparse convolution of {len(coords):,} voxels, against spconv", ours, baseline)
 

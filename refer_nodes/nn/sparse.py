@@ -3,10 +3,9 @@
 spconv's CPU build is never used: it is wrong on two threads and has no backward pass.
 """
 
-import importlib.util
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -54,11 +53,6 @@ def voxelize(samples: Sequence[tuple[np.ndarray, np.ndarray]], size: float) -> S
     )
 
 
-@cache
-def spconv_installed() -> bool:
-    return importlib.util.find_spec("spconv") is not None
-
-
 def _keys(coords: torch.Tensor, extent: torch.Tensor) -> torch.Tensor:
     return ((coords[..., 0] * extent[1] + coords[..., 1]) * extent[2] + coords[..., 2]) * extent[3] + coords[..., 3]
 
@@ -97,6 +91,44 @@ def parent_rows(fine: torch.Tensor, coarse: torch.Tensor) -> torch.Tensor:
     return order[torch.searchsorted(ordered, _keys(torch.cat([fine[:, :1], fine[:, 1:] // 2], dim=1), extent))]
 
 
+def _gathered(features: torch.Tensor, table: torch.Tensor) -> Iterator[torch.Tensor]:
+    """The (M, K × C) features at the (M, K) rows, with zeros for row M; on a CPU, in blocks that fit its cache."""
+    padded = nn.functional.pad(features, (0, 0, 0, 1))
+    at_once = len(table) if padded.is_cuda else max(64, _BLOCK // (table.shape[1] * features.shape[1]))
+    return (padded.index_select(0, rows.flatten()).view(len(rows), -1) for rows in table.split(at_once))
+
+
+def _convolved(features: torch.Tensor, table: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
+    blocks = [block @ weight.flatten(1).T for block in _gathered(features, table)]
+    return torch.cat(blocks) if blocks[1:] else blocks[0]
+
+
+class _Submanifold(torch.autograd.Function):
+    """Being a neighbour is mutual, so the gradient is gathered too. Autograd would scatter it, and keep 27 copies."""
+
+    @staticmethod
+    def forward(context: Any, features: torch.Tensor, table: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
+        context.save_for_backward(features, table, weight)
+        return _convolved(features, table, weight)
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None, torch.Tensor]:
+        features, table, weight = context.saved_tensors
+        mirrored = weight.flatten(1, 3).flip(1).transpose(0, 1).flatten(0, 1)  # (27 × outputs, inputs)
+        of_features, of_mirrored, start = torch.empty_like(features), torch.zeros_like(mirrored), 0
+        for block in _gathered(gradient, table):
+            rows, start = slice(start, start + len(block)), start + len(block)
+            torch.mm(block, mirrored, out=of_features[rows])
+            of_mirrored += block.T @ features[rows]
+        return of_features, None, of_mirrored.view(27, len(weight), -1).flip(0).transpose(0, 1).reshape(weight.shape)
+
+
+def _trusts_spconv(device: torch.device) -> bool:
+    from refer_nodes.nn.spconv_check import spconv_fault  # which tries it against this module
+
+    return not spconv_fault(device)
+
+
 class SparseConv3d(nn.Module):
     """Submanifold 3×3×3 or, with `downsample`, 2×2×2 at stride 2. No bias: a norm always follows."""
 
@@ -110,24 +142,23 @@ class SparseConv3d(nn.Module):
     def forward(self, voxels: SparseVoxels) -> SparseVoxels:
         if not len(voxels.coords):
             return replace(voxels, features=voxels.features.new_zeros(0, len(self.weight)))
-        if voxels.features.is_cuda and spconv_installed():
-            with torch.autocast("cuda", enabled=False):  # spconv has no bfloat16
+        if voxels.features.is_cuda and _trusts_spconv(voxels.features.device):
+            # spconv has no bfloat16, and runs on the current device wherever its input lies.
+            with torch.cuda.device(voxels.features.device), torch.autocast("cuda", enabled=False):
                 return self.with_spconv(replace(voxels, features=voxels.features.float()))
         return self.with_torch(voxels)
 
     def with_torch(self, voxels: SparseVoxels) -> SparseVoxels:
+        features, weight, kind = voxels.features, self.weight, voxels.features.device.type
+        if torch.is_autocast_enabled(kind):  # before gathering, which then moves half the bytes
+            features, weight = (part.to(torch.get_autocast_dtype(kind)) for part in (features, self.weight))
         if self.downsample:
             coords, table = _children(voxels.coords)
-            result = replace(voxels, coords=coords, indexes={})
-        else:
-            if "neighbours" not in voxels.indexes:
-                voxels.indexes["neighbours"] = neighbour_rows(voxels.coords)
-            result, table = voxels, voxels.indexes["neighbours"]
-        padded, weight = nn.functional.pad(voxels.features, (0, 0, 0, 1)), self.weight.flatten(1).T
-        # Backwards, each block would make a gradient of the whole.
-        at_once = len(table) if padded.is_cuda or padded.requires_grad else max(64, _BLOCK // len(weight))
-        blocks = [padded.index_select(0, rows.flatten()).view(len(rows), -1) @ weight for rows in table.split(at_once)]
-        return replace(result, features=torch.cat(blocks))
+            gathered = nn.functional.pad(features, (0, 0, 0, 1)).index_select(0, table.flatten())
+            return SparseVoxels(gathered.view(len(table), -1) @ weight.flatten(1).T, coords, voxels.samples)
+        if "neighbours" not in voxels.indexes:
+            voxels.indexes["neighbours"] = neighbour_rows(voxels.coords)
+        return replace(voxels, features=_Submanifold.apply(features, voxels.indexes["neighbours"], weight))
 
     def with_spconv(self, voxels: SparseVoxels) -> SparseVoxels:
         import spconv.pytorch as spconv
