@@ -19,7 +19,7 @@ from refer_nodes.captioning.selection import Candidate, borne_out, select
 from refer_nodes.captioning.truths import Truths
 from refer_nodes.frame import BETTER_VIEW, Keyframe
 from refer_nodes.grounding.grounder import Grounder
-from refer_nodes.nn.devices import resolve_device
+from refer_nodes.nn.devices import placed, resolve_device
 from refer_nodes.nn.text import EncodedWords
 from refer_nodes.nn.weights import load_network
 from refer_nodes.scene import ObjectId, Scene
@@ -41,7 +41,7 @@ class Captioner:
 
     @cached_property
     def backbone(self) -> FusionBackbone:
-        return FusionBackbone.pretrained(self.config.backbone).to(self.device)
+        return placed(FusionBackbone.pretrained(self.config.backbone), self.device)
 
     def observe(self, keyframe: Keyframe) -> None:
         areas = keyframe.areas

@@ -8,38 +8,54 @@ from refer_nodes.cli.printing import printable
 from refer_nodes.errors import Finding, InputError
 
 
-def _install(device: str) -> Iterator[Finding]:
-    import torch
-
-    from refer_nodes.captioning.config import CaptionerConfig
-    from refer_nodes.nn.devices import resolve_device
-    from refer_nodes.nn.hub import cached_folder
-    from refer_nodes.nn.patches import ENCODER
-    from refer_nodes.nn.sparse import spconv_installed
-    from refer_nodes.nn.weights import load_weights
-    from refer_nodes.perception.config import PerceptionConfig
+def _device(name: str) -> Iterator[Finding]:
+    from refer_nodes.nn.devices import describe_device, resolve_device, unused_gpu
+    from refer_nodes.nn.spconv_check import spconv_fault
 
     try:
-        chosen = resolve_device(device)
-        if chosen.type == "cuda":
-            sparse = "spconv" if spconv_installed() else "PyTorch (spconv is not installed)"
-            yield True, f"device: {torch.cuda.get_device_name(chosen)}, with sparse convolution on {sparse}"
-        else:
-            yield True, f"device: CPU, {torch.get_num_threads()} threads"
+        description = describe_device(name)
+    except InputError as error:
+        yield False, str(error)
+        return
+    if name == "auto" and unused_gpu():
+        yield False, f"device: {description}. To do without the GPU, choose the device cpu."
+        return
+    if (device := resolve_device(name)).type == "cuda":
+        fault = spconv_fault(device)
+        description += f"; sparse convolution on {f'PyTorch, because spconv {fault}' if fault else 'spconv'}"
+    yield True, f"device: {description}"
+
+
+def _shipped() -> Iterator[Finding]:
+    from refer_nodes.nn.weights import load_weights, read_tensors
+    from refer_nodes.perception.namer import SHIPPED_NAMES
+
+    try:
         for model in ("grounder", "captioner", "segmenter", "pointgroup"):
             load_weights(None, model)
+        read_tensors(SHIPPED_NAMES)
         yield True, "the shipped weights load"
     except InputError as error:
         yield False, str(error)
-    models = (
-        PerceptionConfig.detector,
-        PerceptionConfig.namer,
-        ENCODER,
-        CaptionerConfig.backbone,
-        CaptionerConfig.text_encoder,
-    )
-    missing = ", ".join(name for name in models if not cached_folder(name))
-    yield True, f"the first launch will download {missing}" if missing else "the pretrained models are cached"
+
+
+def _cached() -> Iterator[Finding]:
+    """Every byte is read. That also tells the next launch of damage that left a file's size and time as they were."""
+    from refer_nodes.nn.frozen import export_fault
+    from refer_nodes.nn.hub import faults_of, listed, was_fetched
+    from refer_nodes.nn.integrity import cache_folder
+    from refer_nodes.nn.pins import PINS
+
+    faulty = {name: faults for name in PINS if (faults := faults_of(name, afresh=True))}
+    for name in filter(was_fetched, faulty):
+        yield False, f"{name}: its {listed(faulty[name])}. The next launch downloads that again, and needs a network."
+    if new := [name for name in faulty if not was_fetched(name)]:
+        yield True, f"the first launch will download {', '.join(new)}"
+    if not faulty:
+        yield True, "the pretrained models are cached, and whole"
+    for export in sorted(cache_folder().glob("*.onnx")):
+        if fault := export_fault(export, afresh=True):
+            yield False, f"{export} is {fault}. A launch that needs it makes it again; it is safe to delete."
 
 
 def _graph(args: argparse.Namespace) -> Iterator[Finding]:
@@ -57,7 +73,7 @@ def _graph(args: argparse.Namespace) -> Iterator[Finding]:
 
 def doctor_command(args: argparse.Namespace) -> int:
     healthy = True
-    for findings in (_install(args.device), _graph(args)):
+    for findings in (_device(args.device), _shipped(), _cached(), _graph(args)):
         for well, text in findings:
             print("ok  " if well else "FAIL", "\n".join(map(printable, text.split("\n"))), flush=True)
             healthy &= well

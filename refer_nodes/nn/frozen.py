@@ -5,18 +5,20 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from platformdirs import user_cache_path
 from torch import nn
 
 from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
-from refer_nodes.nn.devices import resolve_device
+from refer_nodes.nn.devices import placed, resolve_device
 from refer_nodes.nn.hub import model_folder
+from refer_nodes.nn.integrity import cache_folder, exclusively, fault_of
 
 _RECIPE = 1  # raise it when an export would come out differently, so that cached ones are passed over
 _exporting = threading.Lock()  # the tracer keeps global state
@@ -50,6 +52,33 @@ class Outputs(nn.Module):
         return tuple(outputs[name] for name in self._results)
 
 
+def _digest_file(export: Path) -> Path:
+    return export.with_suffix(".sha256")
+
+
+def export_fault(export: Path, afresh: bool = False) -> str | None:
+    """An export from before digests were kept is judged only by whether it loads."""
+    record = _digest_file(export)
+    return fault_of(export, record.read_text(errors="replace") if record.is_file() else None, afresh)
+
+
+def _export(recipe: Recipe, path: Path) -> Path | bytes:
+    """The file; or its content, if the cache cannot be written."""
+    from refer_nodes.nn.export import exported
+
+    with _exporting:
+        if not recipe.code:
+            _log.warning("Preparing %s for this CPU. That is done once, and takes some seconds.", recipe.model)
+        model = exported(recipe.build(), recipe.examples(), recipe.free_axes, recipe.integers)
+    try:
+        write_atomically(_digest_file(path), hashlib.sha256(model).hexdigest().encode())
+        write_atomically(path, model)
+    except InputError as error:
+        _log.warning("It will be prepared again at the next start: %s", error)
+        return model
+    return path
+
+
 def _session(recipe: Recipe, threads: int) -> Any:
     """The export is cached, so that later starts need neither it nor `transformers`."""
     import onnxruntime
@@ -57,27 +86,24 @@ def _session(recipe: Recipe, threads: int) -> Any:
     files = recipe.code or sorted(model_folder(recipe.model).glob("model*.safetensors"))
     identity = [recipe.model, *((str(file.resolve()), file.stat().st_size, file.stat().st_mtime) for file in files)]
     digest = hashlib.sha256(repr([identity, _RECIPE, onnxruntime.__version__]).encode()).hexdigest()[:16]
-    path = user_cache_path("refer_nodes") / f"{recipe.part}-{digest}.onnx"
+    path = cache_folder() / f"{recipe.part}-{digest}.onnx"
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = threads, 3
+    options.intra_op_num_threads, options.log_severity_level = threads, 4
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other networks want the core
-    model: Any = path
-    if not path.exists():
-        from refer_nodes.nn.export import exported
+    opened = partial(onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"])
 
-        with _exporting:
-            if not recipe.code:
-                _log.warning("Preparing %s for this CPU. That is done once, and takes some seconds.", recipe.model)
-            model = exported(recipe.build(), recipe.examples(), recipe.free_axes, recipe.integers)
-        try:
-            write_atomically(path, model)
-            model = path
-        except InputError as error:
-            _log.warning("It will be prepared again at the next start: %s", error)
-    try:
-        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # its errors share no other base
-        raise InputError(f"cannot load {path}; delete it, and it will be made again: {error}") from error
+    def cached() -> Any:
+        with suppress(Exception):  # its errors share no other base
+            return None if export_fault(path) else opened(path)
+
+    if session := cached():
+        return session
+    with exclusively(str(path)):
+        if session := cached():  # another node has made it meanwhile
+            return session
+        if path.exists():
+            _log.warning("%s is damaged, and is being made again.", path)
+        return opened(_export(recipe, path))
 
 
 class Frozen:
@@ -87,7 +113,7 @@ class Frozen:
         """`exact` keeps to eager 32-bit PyTorch. Two networks mostly run at once, so each has half the threads."""
         self._device, self._exact = resolve_device(device), exact
         if exact or self._device.type == "cuda":
-            self._module, self._session = recipe.build().to(self._device), None
+            self._module, self._session = placed(recipe.build(), self._device), None
             self._halved = recipe.integers and not exact
         else:
             self._session = _session(recipe, threads or max(1, torch.get_num_threads() // 2))

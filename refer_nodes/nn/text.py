@@ -9,7 +9,7 @@ import torch
 
 from refer_nodes.errors import InputError
 from refer_nodes.nn.frozen import Frozen, Outputs, Recipe
-from refer_nodes.nn.hub import model_folder, pretrained
+from refer_nodes.nn.hub import pretrained, tokenizer_of
 
 _CACHE_WORDS = 50_000
 
@@ -25,8 +25,6 @@ class EncodedWords:
     """Each word through a sentence encoder on its own: like GloVe, but every word has a vector."""
 
     def __init__(self, name: str) -> None:
-        from tokenizers import Tokenizer
-
         arguments = ["input_ids", "attention_mask"]
         recipe = Recipe(
             name,
@@ -36,8 +34,8 @@ class EncodedWords:
             free_axes=[(0, 1)] * 2,
             integers=False,
         )
+        self._tokenizer = tokenizer_of(name)
         self._encoder = Frozen(recipe, "cpu", threads=1)
-        self._tokenizer = Tokenizer.from_file(str(model_folder(name) / "tokenizer.json"))
         self._tokenizer.enable_padding()
         self._tokenizer.enable_truncation(16)
         self._cache: dict[str, torch.Tensor] = {}

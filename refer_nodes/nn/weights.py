@@ -13,6 +13,7 @@ from safetensors.torch import save
 
 from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
+from refer_nodes.nn.devices import placed
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 FORMAT_VERSION = 1
@@ -43,15 +44,20 @@ def model_in(path: str | Path) -> str | None:
         return None
 
 
+def read_tensors(path: Path) -> tuple[dict[str, str], dict[str, torch.Tensor]]:
+    """A safetensors file's header and tensors."""
+    try:
+        with safe_open(path, "pt") as file:
+            return file.metadata() or {}, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (OSError, SafetensorError) as error:
+        advice = ". Install refer_nodes again" * (path.parent == SHIPPED)
+        raise InputError(f"cannot read the weights {path}: {error}{advice}") from error
+
+
 def load_weights(path: str | Path | None, model: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
     """The header, with the configuration's fields under "config", and the state. No path means the shipped file."""
     path = Path(path).expanduser() if path else SHIPPED / f"{model}.safetensors"
-    try:
-        with safe_open(path, "pt") as file:
-            header = file.metadata() or {}
-            state = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
-    except (OSError, SafetensorError) as error:
-        raise InputError(f"cannot read the weights {path}: {error}") from error
+    header, state = read_tensors(path)
     if header.get("model") != model:
         raise InputError(f"{path} holds no {model} weights")
     if int(header["version"]) > FORMAT_VERSION:
@@ -76,4 +82,4 @@ def load_network(
         network.load_state_dict(state)
     except (TypeError, RuntimeError) as error:
         raise InputError(f"the {model} in {path} is of a design that this refer_nodes does not know") from error
-    return network.to(device).eval(), config, header
+    return placed(network, device).eval(), config, header

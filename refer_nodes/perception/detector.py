@@ -8,8 +8,8 @@ import torch
 from scipy import ndimage
 
 from refer_nodes.errors import InputError
-from refer_nodes.nn.devices import resolve_device
-from refer_nodes.nn.hub import model_folder, pretrained
+from refer_nodes.nn.devices import placed, resolve_device
+from refer_nodes.nn.hub import load_from, model_config, pretrained
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.instances import Detection
 from refer_nodes.perception.priors import prior
@@ -23,7 +23,7 @@ class Detector:
 
     def __init__(self, config: PerceptionConfig, labels: Sequence[str], device: str = "auto") -> None:
         """An open-vocabulary detector looks for `labels`."""
-        from transformers import AutoConfig, AutoProcessor
+        from transformers import AutoProcessor
         from transformers.models.auto import modeling_auto
 
         self._config, self._labels, self._device = config, list(labels), resolve_device(device)
@@ -38,15 +38,13 @@ class Detector:
                 self._segmented,
             ),
         }
-        folder = model_folder(config.detector)
-        try:
-            model_type = AutoConfig.from_pretrained(folder).model_type
-            loader = next(loader for loader, (types, _) in kinds.items() if model_type in types)
-            self._processor = AutoProcessor.from_pretrained(folder)
-        except (OSError, ValueError, StopIteration) as error:
-            raise InputError(f"{config.detector} is no object detector or panoptic segmenter") from error
+        model_type = model_config(config.detector).get("model_type")
+        loader = next((loader for loader, (types, _) in kinds.items() if model_type in types), None)
+        if loader is None:
+            raise InputError(f"{config.detector} is no object detector or panoptic segmenter")
+        self._processor = load_from(config.detector, AutoProcessor.from_pretrained)
         self._find = kinds[loader][1]
-        self._model = pretrained(loader, config.detector).to(self._device, memory_format=torch.channels_last)
+        self._model = placed(pretrained(loader, config.detector).to(memory_format=torch.channels_last), self._device)
         # A detector that was trained at one fixed size keeps it.
         flexible = getattr(self._processor, "image_processor", self._processor).size.get("shortest_edge")
         size = {"shortest_edge": config.detector_size, "longest_edge": config.detector_size * 5 // 3}

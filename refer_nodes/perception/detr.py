@@ -1,13 +1,11 @@
 """The default detector, DETR, on the fast path."""
 
-import json
-
 import cv2
 import numpy as np
 import torch
 
 from refer_nodes.nn.frozen import Frozen, Outputs, Recipe
-from refer_nodes.nn.hub import model_folder, pretrained
+from refer_nodes.nn.hub import model_config, pretrained
 from refer_nodes.nn.images import imagenet_input, sample_photos
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.detector import boxed
@@ -17,7 +15,7 @@ from refer_nodes.perception.instances import Detection
 class Detr:
     def __init__(self, config: PerceptionConfig, device: str = "auto") -> None:
         self._config, name = config, config.detector
-        self._labels = json.loads((model_folder(name) / "config.json").read_text())["id2label"]
+        self._labels = model_config(name)["id2label"]
         recipe = Recipe(
             name,
             "detector",

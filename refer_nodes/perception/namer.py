@@ -1,6 +1,5 @@
 """Naming masks with a frozen SigLIP: one pass over the picture, then its pooling head attends to each mask alone."""
 
-import json
 from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,11 +13,11 @@ from torch import nn
 from torch.nn.functional import normalize
 
 from refer_nodes.errors import InputError
-from refer_nodes.nn.devices import resolve_device
+from refer_nodes.nn.devices import placed, resolve_device
 from refer_nodes.nn.frozen import Frozen, Outputs, Recipe
-from refer_nodes.nn.hub import model_folder, pretrained
+from refer_nodes.nn.hub import model_config, model_folder, pretrained, tokenizer_of
 from refer_nodes.nn.images import sample_photos
-from refer_nodes.nn.weights import SHIPPED
+from refer_nodes.nn.weights import SHIPPED, read_tensors
 from refer_nodes.perception.priors import Prior
 
 SHIPPED_NAMES = SHIPPED / "names.safetensors"  # the default model's, so that no robot need run its text tower
@@ -28,10 +27,7 @@ _TEXT_LENGTH = 64  # it was trained on padded text, and reads nothing else
 
 @torch.no_grad()
 def name_vectors(model: str, names: Sequence[str]) -> dict[str, torch.Tensor]:
-    from tokenizers import Tokenizer
-
-    tower = pretrained("SiglipTextModel", model)
-    tokenizer = Tokenizer.from_file(str(model_folder(model) / "tokenizer.json"))
+    tokenizer, tower = tokenizer_of(model), pretrained("SiglipTextModel", model)
     tokenizer.enable_padding(length=_TEXT_LENGTH, pad_id=tokenizer.token_to_id("</s>") or 0)
     tokenizer.enable_truncation(_TEXT_LENGTH)
     tokens = torch.tensor([text.ids for text in tokenizer.encode_batch([f"a photo of a {name}" for name in names])])
@@ -40,9 +36,8 @@ def name_vectors(model: str, names: Sequence[str]) -> dict[str, torch.Tensor]:
 
 
 def _stored_vectors(model: str, path: Path) -> dict[str, torch.Tensor]:
-    with safe_open(path, "pt") as file:
-        names = file.keys() if file.metadata()["model"] == model else []
-        return {name: file.get_tensor(name).float() for name in names}
+    header, vectors = read_tensors(path)
+    return {name: vector.float() for name, vector in vectors.items()} if header.get("model") == model else {}
 
 
 def _pixels(color: np.ndarray, side: int) -> torch.Tensor:
@@ -86,12 +81,16 @@ class _PoolingHead(nn.Module):
 
 class Namer:
     def __init__(self, model: str, classes: Sequence[Prior], device: str = "auto", exact: bool = False) -> None:
-        self._device, folder = resolve_device(device), model_folder(model)
+        self._device = resolve_device(device)
         try:
-            vision = json.loads((folder / "config.json").read_text())["vision_config"]
-            self._head = _PoolingHead(folder, vision).to(self._device).eval()
-        except (OSError, ValueError, KeyError, RuntimeError) as error:
+            folder, config = model_folder(model), model_config(model)
+        except InputError as error:
+            raise InputError(f'{error}. To map without it, and with worse labels, set namer to ""') from error
+        try:
+            head = _PoolingHead(folder, vision := config["vision_config"])
+        except (ValueError, KeyError, RuntimeError) as error:
             raise InputError(f"{model} is no SigLIP model") from error
+        self._head = placed(head, self._device).eval()
         # A configuration leaves out what is as in the base model.
         side = self._side = vision.get("image_size", 224)
         self._patches = side // vision.get("patch_size", 16)

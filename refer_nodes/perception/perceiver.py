@@ -1,6 +1,5 @@
 """A frame through the detector, the segmenter and the namer, into a View."""
 
-import logging
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -31,8 +30,6 @@ from refer_nodes.perception.segmentation.superpixels import PATCHES
 from refer_nodes.perception.surface import Surface, surface_of
 from refer_nodes.perception.taught import TaughtClasses
 
-_log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True)
 class Looks:
@@ -62,14 +59,7 @@ class Perceiver:
         self._labeller = Labeller(classes, self._segmenter.trained_on)
         self._encoder = PatchEncoder(device, config.exact)
         self._taught = TaughtClasses(self._encoder, config.classes_folder)
-        self._namer = None
-        try:
-            self._namer = Namer(config.namer, classes, device, config.exact) if config.namer else None
-        except InputError as error:
-            if config.namer != PerceptionConfig.namer:
-                raise
-            # It is by far the largest download, and a robot that lacks it can still map.
-            _log.warning("Going on without the namer, so more labels will be wrong: %s", error)
+        self._namer = Namer(config.namer, classes, device, config.exact) if config.namer else None
 
     def teach(self, name: str, examples: Sequence[np.ndarray]) -> Path:
         if self._only:

@@ -1,10 +1,11 @@
 import os
+import struct
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 import torch
 
-from refer_nodes.errors import InputError
 from refer_nodes.nn.frozen import Frozen, Recipe
 from refer_nodes.nn.hub import pretrained
 from refer_nodes.nn.images import imagenet_input, sample_photos
@@ -25,14 +26,30 @@ def test_an_export_is_kept_until_its_weights_or_its_code_change(tmp_path, monkey
     )
     assert [Frozen(recipe, "cpu")(torch.ones(3))[0].tolist() for _ in range(2)] == [[2, 2, 2]] * 2
     assert len(builds) == 1
-    next((tmp_path / "cache").rglob("*.onnx")).write_text("damaged")
-    with pytest.raises(InputError, match="delete it"):
-        Frozen(recipe, "cpu")
     Frozen(replace(recipe, model="another"), "cpu")
     code.write_text("another")
     Frozen(recipe, "cpu")
     assert len(builds) == 3
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+@pytest.mark.parametrize("damage", ["cut short", "altered", "cut short, with no digest"])
+def test_a_damaged_export_is_made_again_by_one_of_those_that_need_it(tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (code := tmp_path / "code").write_text("one")
+    builds = []
+    recipe = Recipe(
+        "digest", "part", lambda: builds.append(1) or Doubler(), lambda: [(torch.ones(2),)], (), False, (code,)
+    )
+    Frozen(recipe, "cpu")
+    whole = (export := next(tmp_path.rglob("*.onnx"))).read_bytes()
+    tripling = whole.replace(struct.pack("<f", 2), struct.pack("<f", 3))  # this one still loads
+    export.write_bytes(tripling if damage == "altered" else whole[:40])
+    if "no digest" in damage:
+        export.with_suffix(".sha256").unlink()
+    with ThreadPoolExecutor(3) as nodes:
+        results = list(nodes.map(lambda _: Frozen(recipe, "cpu")(torch.ones(2))[0].tolist(), range(3)))
+    assert (results, len(builds)) == ([[2, 2]] * 3, 2)
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
@@ -44,7 +61,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
 
 def test_fewer_bits_give_nearly_the_same_features_at_another_shape():
     picture = sample_photos(200, 320)[1][::-1].copy()
-    fast, exact = (PatchEncoder(exact=exact)(picture, 200)[1] for exact in (False, True))
+    fast, exact = (PatchEncoder("cpu", exact)(picture, 200)[1] for exact in (False, True))
     assert torch.cosine_similarity(fast, exact, dim=-1).mean() > 0.97
 
 

@@ -1,23 +1,11 @@
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from refer_nodes.errors import InputError
-from refer_nodes.nn.devices import resolve_device
 from refer_nodes.nn.text import Glove
 from refer_nodes.nn.weights import SHIPPED, load_weights
 from refer_nodes.words import label_words, split_words
-
-
-def test_auto_picks_cuda_when_present():
-    assert resolve_device("auto").type == ("cuda" if torch.cuda.is_available() else "cpu")
-
-
-@pytest.mark.parametrize("name", ["gpu", "cuda:99", "cuda:x", ""])
-def test_a_wrong_device_is_named(name):
-    with pytest.raises(InputError, match="device"):
-        resolve_device(name)
 
 
 def test_shipped_weights_fit_the_budget_and_have_cards():

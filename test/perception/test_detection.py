@@ -1,4 +1,5 @@
 import pytest
+from safetensors.torch import save_file
 
 from refer_nodes.api import Refer
 from refer_nodes.cli.demo import RECORDING
@@ -6,10 +7,12 @@ from refer_nodes.errors import InputError
 from refer_nodes.geometry.boxes import aligned_iou
 from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.nn.hub import model_folder
+from refer_nodes.nn.pins import PINS, Pin
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.cutting import distinct
 from refer_nodes.perception.detector import Detector
 from refer_nodes.perception.instances import Detection
+from refer_nodes.perception.perceiver import Perceiver
 from refer_nodes.perception.priors import akin
 from refer_nodes.sources.folders import read_color
 from training.demo_recording import demo_room
@@ -34,6 +37,10 @@ def test_second_reports_and_parts_are_dropped():
 
 
 def test_a_folder_that_holds_no_detector_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"config\.json is missing, model\.safetensors is missing"):
+        Detector(PerceptionConfig(detector=str(tmp_path)), [])
+    (tmp_path / "config.json").write_text('{"model_type": "bert"}')
+    save_file({}, tmp_path / "model.safetensors")
     with pytest.raises(InputError, match="no object detector"):
         Detector(PerceptionConfig(detector=str(tmp_path)), [])
 
@@ -56,7 +63,16 @@ def test_a_door_is_seen_in_one_real_frame_with_no_pose(refer, real_data):
 def test_with_the_models_cached_the_hub_is_not_asked(refer, monkeypatch):
     refer.mapper  # noqa: B018 (fills the cache)
     monkeypatch.setattr("huggingface_hub.snapshot_download", None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", None)
     assert (model_folder(PerceptionConfig.detector) / "model.safetensors").is_file()
+
+
+def test_perception_does_not_go_on_without_its_namer(refer, monkeypatch):
+    refer.mapper  # noqa: B018 (fills the cache)
+    monkeypatch.setitem(PINS, PerceptionConfig.namer, Pin("0" * 40, {"model.safetensors": "0"}))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(InputError, match=r'siglip.*cannot be fetched.*set namer to ""'):
+        Perceiver(PerceptionConfig(), "cpu")
 
 
 def test_a_damaged_example_is_named(tmp_path):
