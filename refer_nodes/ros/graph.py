@@ -1,5 +1,7 @@
-"""The one description of what the launch files and `refer3d run` start. It imports no ROS."""
+"""The one description of what the launch files and `refer3d run` start."""
 
+import contextlib
+import math
 import re
 import time
 import uuid
@@ -8,6 +10,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from refer_nodes.errors import InputError
+from refer_nodes.ros.params_file import read_sections, refuse_stray_sections, values_for
 from refer_nodes.thor.config import ThorConfig
 
 ARGUMENTS = {
@@ -15,6 +18,10 @@ ARGUMENTS = {
     "depth_topic": ("", "Depth images; empty to find the topic"),
     "camera_info_topic": ("", "The colour camera's info; empty to find the topic"),
     "points_topic": ("", "A point cloud, in place of the three above"),
+    "depth_scale": ("", "Depth units in a metre; empty for millimetres in integers and metres in floats"),
+    "tf_topic": ("", "The robot's TF; empty for <namespace>/tf if that exists, else /tf"),
+    "map": ("", "A saved map or an object list to start from"),
+    "goal_topic": ("", "Where goals go, such as Nav2's /goal_pose; empty for <namespace>/refer/goal"),
     "map_frame": ("", "The fixed frame to build the map in; empty for 'map'"),
     "device": ("", "auto, cpu, cuda or cuda:N; empty for auto"),
     "params_file": ("", "A YAML file of node parameters"),
@@ -29,7 +36,6 @@ THOR_ARGUMENTS = {
     **{name: ARGUMENTS[name] for name in ("points_topic", "device", "params_file", "namespace", "rviz")},
 }
 _TOPICS = ("color_topic", "depth_topic", "camera_info_topic", "points_topic")
-BAD_INPUT = 2  # a node's exit status
 RVIZ_CONFIG = "config/refer.rviz"  # in the package's share folder
 
 
@@ -42,10 +48,7 @@ class NodeSpec:
     params_file: str = ""
     arguments: tuple[str, ...] = ()
     respawn: bool = False  # if it is killed or crashes
-
-    def ends_all(self, status: int) -> bool:
-        """Starting again does not mend a bad parameter or a missing model, and nothing runs without its simulator."""
-        return self.executable == "thor_bridge" or (self.package == "refer_nodes" and status == BAD_INPUT)
+    remappings: dict[str, str] = field(default_factory=dict)
 
 
 def new_run_id() -> str:
@@ -79,6 +82,13 @@ def _existing(values: Mapping[str, str], name: str) -> str:
     return str(path.resolve())
 
 
+def _positive(values: Mapping[str, str], name: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < float(values[name]) < math.inf:
+            return float(values[name])
+    raise InputError(f"{name} is a positive number, not {values[name]!r}")
+
+
 def _completed(given: Mapping[str, str], arguments: Mapping[str, tuple[str, str]]) -> dict[str, str]:
     if unknown := given.keys() - arguments.keys():
         raise InputError(f"unknown argument {', '.join(sorted(unknown))}; there are {', '.join(arguments)}")
@@ -93,9 +103,13 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
         _existing(values, "params_file"),
         _existing(values, "bag"),
     )
+    sections = read_sections(params_file) if params_file else []
+    refuse_stray_sections(params_file, sections, namespace)
+    values["map"] = _existing(values, "map")
+    scale = {"depth_scale": _positive(values, "depth_scale")} if values["depth_scale"] else {}
     clock: dict[str, str | float] = {"use_sim_time": True} if _flag(values, "use_sim_time") else {}
 
-    def node(executable: str, *names: str, **more: str | int) -> NodeSpec:
+    def node(executable: str, *names: str, **more: str | float) -> NodeSpec:
         # An argument left empty leaves the parameter to the file.
         parameters = {**{name: values[name] for name in names if values[name]}, **more, **clock}
         return NodeSpec("refer_nodes", executable, namespace, parameters, params_file, respawn=executable != "player")
@@ -109,14 +123,15 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
     }
     patience = {"backlog": 600} if bag else {}  # a replay should be whole, on however slow a machine
     nodes = [
-        node("mapper", "device", "map_frame", **heard, **patience, run_id=new_run_id()),
+        node("mapper", "device", "map_frame", "tf_topic", "map", **heard, **scale, **patience, run_id=new_run_id()),
         node("captioner", "device"),
-        node("grounder", "device"),
+        node("grounder", "device", "goal_topic"),
     ]
     if bag:
-        nodes.append(node("player", *_TOPICS, bag=bag))
+        nodes.append(node("player", *_TOPICS, "tf_topic", bag=bag))
     if _flag(values, "rviz"):
-        arguments = ("-d", str(share / RVIZ_CONFIG), "-f", values["map_frame"] or "map")
+        mapper = values_for(sections, f"{namespace}/mapper") | nodes[0].parameters
+        arguments = ("-d", str(share / RVIZ_CONFIG), "-f", str(mapper.get("map_frame", "map")))
         nodes.append(NodeSpec("rviz2", "rviz2", namespace, clock, arguments=arguments))
     return nodes
 
