@@ -3,9 +3,6 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-# The demo and the tests never talk to other machines.
-export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
-
 .PHONY: install demo test lint
 
 install: $(INSTALLED)
@@ -16,7 +13,7 @@ $(INSTALLED): pyproject.toml setup.py CMakeLists.txt package.xml $(wildcard requ
 	$(BIN)/python -m pip install --upgrade pip
 	$(BIN)/python -m pip install --editable '.[training,evaluation,thor,dev]'
 	@# ai2thor brings the desktop OpenCV, which overwrites the headless one and needs libGL.
-	$(BIN)/python -m pip install --force-reinstall --no-deps opencv-python-headless
+	$(BIN)/python -m pip install --force-reinstall --no-deps $$($(BIN)/python -m pip freeze | grep '^opencv-python-headless==')
 	touch $@
 
 demo: $(INSTALLED)

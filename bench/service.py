@@ -14,6 +14,7 @@ from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.ros.base import latched
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.conversions import scene_from
+from refer_nodes.ros.isolation import isolate
 from refer_nodes.ros.processes import graph_for, running
 
 _QUERIES, _PAUSE = 200, 0.2
@@ -25,7 +26,7 @@ def _megabytes(pid: int) -> float:
 
 
 def service(setup: Setup) -> None:
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    isolate()
     robot, texts = f"bench_{os.getpid()}", itertools.cycle(QUERIES)
     arguments = {"bag": str(setup.recording or RECORDING), "namespace": robot, "device": setup.device}
     with running(graph_for(arguments)) as graph, connect(robot) as client:

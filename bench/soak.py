@@ -21,6 +21,7 @@ from refer_nodes.geometry.transforms import quaternion_of
 from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.conversions import image_message
+from refer_nodes.ros.isolation import isolate
 from refer_nodes.ros.processes import graph_for, running
 from refer_nodes.scene import Scene
 
@@ -55,7 +56,7 @@ def main() -> None:
     parser.add_argument("recording", type=Path)
     parser.add_argument("--minutes", type=float, default=30)
     args = parser.parse_args()
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    isolate()
     recording, robot = open_input(args.recording, InputOptions()), f"soak_{os.getpid()}"
     assert not isinstance(recording, Scene)
     frames = [seen for capture in recording if isinstance(seen := capture.decode(), Frame)]

@@ -1,16 +1,13 @@
 import os
-import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+from refer_nodes.ros.isolation import isolate
+
+isolate()
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
-# Apart from the developer's own nodes, taught classes and maps.
-os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
-_DATA_HOME = tempfile.TemporaryDirectory()
-os.environ["XDG_DATA_HOME"] = _DATA_HOME.name
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")

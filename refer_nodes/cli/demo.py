@@ -1,13 +1,13 @@
 """`refer3d demo`: the real nodes, over DDS, on a bundled recording."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
 from refer_nodes.cli.live import stop_on_signals
 from refer_nodes.cli.printing import emit_answer
 from refer_nodes.errors import InputError
+from refer_nodes.ros.isolation import isolate
 
 RECORDING = Path(__file__).parent.parent / "demo" / "room.mcap"
 QUESTIONS = (
@@ -21,7 +21,7 @@ _TIMEOUT = 30.0
 
 
 def demo_command(args: argparse.Namespace) -> int:
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    isolate()
     from refer_nodes import srv
     from refer_nodes.ros.client import connect
     from refer_nodes.ros.processes import graph_for, running
@@ -29,8 +29,7 @@ def demo_command(args: argparse.Namespace) -> int:
     print("This recording is rendered, from CC0 furniture models; no camera took it.", flush=True)
     print("Starting the nodes. The first run downloads about 1.2 GB of pretrained models.", file=sys.stderr)
     stop_on_signals()
-    namespace = f"demo_{os.getpid()}"  # apart from any robot's nodes on this machine
-    with running(graph_for({"bag": str(RECORDING), "namespace": namespace})) as graph, connect(namespace) as client:
+    with running(graph_for({"bag": str(RECORDING)})) as graph, connect() as client:
         if not client.wait_for_replay(_START_TIMEOUT, graph.check):
             raise InputError("the recording was not played to its end")
         room = client.call(srv.Describe, "describe", _START_TIMEOUT)

@@ -18,6 +18,7 @@ from refer_nodes.nn.weights import SHIPPED
 from refer_nodes.ros.base import latched
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.graph import NodeSpec
+from refer_nodes.ros.isolation import isolate
 from refer_nodes.ros.processes import graph_for, running
 from training.bag_writer import write_bag
 from training.thor.agent import Agent
@@ -58,8 +59,7 @@ class Evaluation:
         if done := len(paths) - len(waiting):
             print(f"{done} of {len(paths)} scenes are read back from {folder}; another --out runs them again.")
         if waiting:
-            # /tf and /clock have no namespace, and would reach a real robot on the network.
-            os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+            isolate()
             namespace = f"thor_eval_{os.getpid()}"
             stop_on_signals()
             with running(self._graph(waiting[0], namespace, folder)) as graph, connect(namespace) as client:
