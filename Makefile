@@ -8,7 +8,7 @@ INSTALLED := .venv/.installed
 install: $(INSTALLED)
 
 # With a ROS distribution sourced, its rclpy is used, and that needs the system's Python packages.
-$(INSTALLED): pyproject.toml setup.py CMakeLists.txt package.xml $(wildcard requirements/* msg/* srv/* launch/*.py config/*)
+$(INSTALLED): pyproject.toml setup.py CMakeLists.txt package.xml $(wildcard cmake/*.* requirements/* msg/* srv/* launch/*.py config/*)
 	test -d .venv || $(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) .venv
 	$(BIN)/python -m pip install --upgrade pip
 	$(BIN)/python -m pip install --editable '.[training,evaluation,thor,dev]'

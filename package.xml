@@ -16,7 +16,7 @@
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
 
-  <!-- PyTorch and the other PyPI libraries are in requirements/runtime.txt. -->
+  <!-- PyTorch and the other PyPI libraries are in requirements/runtime.txt; install.sh puts them in a venv. -->
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>bond</exec_depend>
   <exec_depend>cv_bridge</exec_depend>
@@ -24,6 +24,8 @@
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>python3-venv</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>

@@ -15,7 +15,8 @@ ROS_IS_SOURCED = "ROS_DISTRO" in os.environ
 
 
 def requirements(name):
-    return [line for line in (HERE / "requirements" / name).read_text().splitlines() if line and line[0] != "#"]
+    lines = (HERE / "requirements" / name).read_text().splitlines()
+    return [line for line in lines if line and not line.startswith(("#", "-r"))]
 
 
 class BuildInterfaces(build_ext):
@@ -84,7 +85,7 @@ class BuildInterfaces(build_ext):
 ros_wheels = [] if ROS_IS_SOURCED else requirements("ros-wheels.txt")
 generators = [] if ROS_IS_SOURCED else requirements("ros-wheels-build.txt")
 setup(
-    install_requires=requirements("runtime.txt") + ros_wheels,
+    install_requires=requirements("runtime.txt") + (requirements("distribution.txt") if ROS_IS_SOURCED else ros_wheels),
     setup_requires=ros_wheels + generators + ([] if shutil.which("cmake") else ["cmake>=3.21,<4"]),
     data_files=[("share/ament_index/resource_index/packages", ["resource/refer_nodes"])],
     ext_modules=[Extension("refer_nodes._interfaces", [])],  # makes the wheel one for this platform
