@@ -112,7 +112,7 @@ def refuse_stray_sections(path: str, sections: list[Section], namespace: str) ->
 
 
 def refuse_unknown_names(path: str, sections: list[Section], full_name: str, declared: Collection[str]) -> None:
-    """ROS ignores a parameter that a node lacks. A section for all nodes may hold others', so only slips count there."""
+    """ROS ignores a parameter that a node lacks. A wildcard's section may hold others', so there only slips count."""
     for section in sections:
         for name in section.values if section.reaches(full_name) else ():
             if name in declared or name.startswith("qos_overrides."):

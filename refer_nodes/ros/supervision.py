@@ -4,8 +4,8 @@ import atexit
 import json
 import os
 import tempfile
-import time
 from pathlib import Path
+from time import monotonic
 
 from refer_nodes.errors import InputError
 from refer_nodes.ros.graph import NodeSpec
@@ -39,11 +39,11 @@ class Deaths:
     """Of one node."""
 
     def __init__(self, node: NodeSpec) -> None:
-        self._node, self._count, self._last = node, 0, time.monotonic()
+        self._node, self._count, self._last = node, 0, monotonic()
 
     def record(self, status: int) -> None:
         """Raises if the whole graph should end."""
-        node, now = self._node, time.monotonic()
+        node, now = self._node, monotonic()
         self._count, self._last = 1 if now - self._last > _PROVEN else self._count + 1, now
         # Starting again does not mend a bad parameter or a missing model, and nothing runs without its simulator.
         if node.executable == "thor_bridge" or (node.package == "refer_nodes" and status == BAD_INPUT):
