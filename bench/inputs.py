@@ -1,6 +1,8 @@
 """Made-up maps, frames and models, for hosts that have no data."""
 
+import itertools
 import random
+import string
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +17,7 @@ from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import looking
 from refer_nodes.scene import Scene, SceneObject
 
+_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LABELS = ("chair", "table", "couch", "plant", "lamp", "box", "door", "window", "cup", "monitor")
 QUERY = "the red chair next to the table that is closest to the window"
 QUERIES = (
@@ -68,12 +71,15 @@ def room_frames(count: int, width: int = 640, height: int = 480) -> list[Frame]:
 def write_random_models(folder: Path) -> None:
     """The pretrained models' shapes, under their names, which load as folders when `folder` is the working one."""
     import timm
+    import tokenizers
     import transformers
     from safetensors.torch import save_file
 
     small = transformers.Dinov2Config(hidden_size=384, num_attention_heads=6, image_size=518)
     resnet = transformers.ResNetConfig(out_features=["stage4"])
+    words = transformers.BertConfig(hidden_size=384, num_hidden_layers=6, intermediate_size=1536)
     models = {
+        _TEXT_ENCODER: transformers.BertModel(words),
         "facebook/detr-resnet-50": transformers.DetrForObjectDetection(
             transformers.DetrConfig(backbone_config=resnet, num_labels=91)
         ),
@@ -82,6 +88,11 @@ def write_random_models(folder: Path) -> None:
     }
     for name, model in models.items():
         model.save_pretrained(folder / name)
+    transformers.DetrImageProcessor().save_pretrained(folder / "facebook/detr-resnet-50")
+    pieces = ["[PAD]", "[UNK]", *(mark + letter for mark in ("", "##") for letter in string.ascii_lowercase)]
+    pieces += map("".join, itertools.product("abdegiklmost", repeat=4))  # training draws strange words
+    spelling = tokenizers.models.WordPiece({piece: number for number, piece in enumerate(pieces)}, unk_token="[UNK]")
+    tokenizers.Tokenizer(spelling).save(str(folder / _TEXT_ENCODER / "tokenizer.json"))
     (backbone := folder / "timm/resnet18.a1_in1k").mkdir(parents=True)
     (backbone / "config.json").write_text('{"architecture": "resnet18"}')
     save_file(timm.create_model("resnet18").state_dict(), backbone / "model.safetensors")

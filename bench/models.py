@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from concurrent.futures import wait
 from dataclasses import replace
 from functools import partial
 
@@ -13,6 +14,7 @@ from bench.timing import Setup, each_ms, median_ms, p95, row
 from refer_nodes.captioning.captioner import Captioner
 from refer_nodes.captioning.steady import SteadyCaptions
 from refer_nodes.frame import Capture, Frame
+from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.mapping.mapper import Mapper
@@ -20,6 +22,7 @@ from refer_nodes.nn.devices import resolve_device
 from refer_nodes.nn.sparse import SparseConv3d, SparseVoxels, voxelize
 from refer_nodes.nn.spconv_check import CPU_BUILD, spconv_fault
 from refer_nodes.perception.config import PerceptionConfig
+from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
 
 
 def _grounders(setup: Setup) -> tuple[Grounder, Grounder]:
@@ -76,6 +79,8 @@ def sparse(setup: Setup) -> None:
     baseline = median_ms(partial(stack, SparseConv3d.with_spconv)) if runs_here else None
     torch.set_num_threads(threads)
     row(f"Sparse convolution of {len(coords):,} voxels, against spconv", ours, baseline)
+    cloud, segment = Cloud(points[:: len(points) // 200_000]), CloudSegmenter(device=setup.device)
+    row(f"PointGroup on a room of {len(cloud):,} points", median_ms(partial(segment, cloud, 0.0), 3))
 
 
 def _frames(setup: Setup) -> list[Frame]:
@@ -102,6 +107,10 @@ def perception(setup: Setup) -> None:
             mapper.add(Capture.of(frame), captioner.observe)
             steady(mapper.scene())
 
+        def look(frame: Frame) -> None:
+            wait(filter(None, vars(mapper.perceiver.look(frame)).values()))
+
+        looking = each_ms(look, frames)[1:]
         alone, wide = (each_ms(lambda frame: mapper.perceiver(frame, None, []), some)[1:] for some in (frames, large))
         whole = each_ms(to_captions, frames)[1:]
         mapper.reset()
@@ -109,10 +118,9 @@ def perception(setup: Setup) -> None:
         in_a_row = each_ms(mapper.add_new if not exact else lambda all: list(map(mapper.add, all)), [unstamped])[0]
         if on_gpu:
             row("Peak GPU memory of all the models, less CUDA's own", torch.cuda.max_memory_reserved() / 1e9, unit="GB")
-        return [float(np.median(alone)), float(np.median(wide)), in_a_row / len(frames), p95(whole)]
+        return [*(float(np.median(times)) for times in (looking, alone, wide)), in_a_row / len(frames), p95(whole)]
 
-    names = "Perception of one keyframe", "The same at 1280×720", "Keyframes in a row, into the map"
-    for name, ours, baseline in zip(
-        (*names, "A frame to map and captions, p95"), timed(False), timed(True), strict=True
-    ):
+    names = ["The three pretrained networks on one keyframe", "Perception of one keyframe", "The same at 1280×720"]
+    names += ["Keyframes in a row, into the map", "A frame to map and captions, p95"]
+    for name, ours, baseline in zip(names, timed(False), timed(True), strict=True):
         row(name, ours, baseline)

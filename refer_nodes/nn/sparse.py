@@ -149,7 +149,8 @@ class SparseConv3d(nn.Module):
         return self.with_torch(voxels)
 
     def with_torch(self, voxels: SparseVoxels) -> SparseVoxels:
-        features, weight, kind = voxels.features, self.weight, voxels.features.device.type
+        features, kind = voxels.features, voxels.features.device.type
+        weight: torch.Tensor = self.weight
         if torch.is_autocast_enabled(kind):  # before gathering, which then moves half the bytes
             features, weight = (part.to(torch.get_autocast_dtype(kind)) for part in (features, self.weight))
         if self.downsample:

@@ -25,7 +25,7 @@ def _agrees(device: torch.device) -> bool:
                 output = convolve(SparseVoxels(features, coords, 2).to(device))
                 grid = output.features.new_zeros(2, 7, 6, 5, 16)  # the two list their voxels in different orders
                 results.append(grid.index_put(tuple(output.coords.T), output.features))
-            if not torch.allclose(*results, atol=0.05):
+            if not torch.allclose(results[0], results[1], atol=0.05):
                 return False
     return True
 
