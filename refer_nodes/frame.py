@@ -11,6 +11,7 @@ from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.scene import ObjectId
 
 Box2D = tuple[float, float, float, float]  # left, top, right, bottom, in pixels
+OPTICAL_FRAME = "camera_optical_frame"  # of frames that come with no name for it
 BETTER_VIEW = 1.3  # times larger in the image, for a keyframe to replace an object's best
 _QUARTER_TURN = np.array([[0.0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])  # old camera from new
 
@@ -47,7 +48,7 @@ class Frame:
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """A cloud that is no single camera's view. It is in the map frame, with z up."""
+    """A cloud that is no single camera's view. It is in the map frame."""
 
     cloud: Cloud
     whole: bool  # a whole map, so that what it lacks is not there
@@ -60,7 +61,7 @@ class Capture:
     stamp: float
     map_from_sensor: np.ndarray | None
     decode: Callable[[], Frame | Scan]
-    frame_id: str = "camera"
+    frame_id: str = OPTICAL_FRAME
     map_from_odom: np.ndarray | None = None  # the localiser's correction, if TF has one
 
     @staticmethod

@@ -23,7 +23,8 @@ class Recording(Protocol):
 class InputOptions:
     topics: CameraTopics = field(default_factory=CameraTopics)  # of a bag
     map_frame: str = "map"
-    depth_scale: float | None = None  # units of an image file's depth in a metre
+    depth_scale: float | None = None  # units in a metre, of depth images and of clouds
+    tf_topic: str = ""  # of a bag; empty for that of the camera's namespace
 
 
 def open_input(path: Path, options: InputOptions) -> Scene | Recording:
@@ -41,16 +42,19 @@ def _open(path: Path, options: InputOptions) -> Scene | Recording:
     if path.is_file() and path.suffix.lower() == ".json":
         return read_object_list(path)
 
-    from refer_nodes.sources import bag, cloud_files, folders
+    from refer_nodes.sources import bag, bag_recording, cloud_files, folders, image_files, numbered
 
+    units = options.depth_scale
     if not path.is_file() and not path.is_dir():
         raise InputError(f"there is no file or folder {path}")
-    if bag.is_bag(path):
-        return bag.BagRecording(path, options.topics, options.map_frame)
-    if (path / "rgb.txt").is_file():
-        return folders.TumRecording(path, options.depth_scale)
-    if path.is_dir() or path.suffix.lower() in folders.IMAGE_SUFFIXES:
-        return [Capture.of(folders.read_pair(path, options.depth_scale))]
+    if image_files.file_in(path, "rgb.txt"):
+        return folders.TumRecording(path, units)
+    if path.is_dir() and not (path / "metadata.yaml").is_file() and (frames := numbered.numbered_frames(path)):
+        return numbered.NumberedRecording(path, frames, units)
+    if bag.is_bag(path) and not image_files.file_in(path, "intrinsics.txt"):
+        return bag_recording.BagRecording(path, options.topics, options.map_frame, units, options.tf_topic)
+    if path.is_dir() or path.suffix.lower() in image_files.IMAGE_SUFFIXES:
+        return [Capture.of(folders.read_pair(path, units))]
     if path.suffix.lower() in cloud_files.CLOUD_SUFFIXES:
-        return [Capture.of(cloud_files.read_cloud(path))]
+        return [Capture.of(cloud_files.read_cloud(path, units))]
     return read_object_list(path)

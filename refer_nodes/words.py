@@ -39,3 +39,8 @@ def plural(noun: str) -> str:
     if noun.endswith(("lf", "ife")):
         return noun.removesuffix("e")[:-1] + "ves"
     return noun[:-1] + "ies" if re.search("[^aeiou]y$", noun) else noun + "s"
+
+
+def natural_order(name: str) -> list[str]:
+    """A sort key that puts `part_2` before `part_10`."""
+    return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]

@@ -33,3 +33,11 @@ def demo_scene(refer):
     from refer_nodes.cli.demo import RECORDING
 
     return refer.map(RECORDING)
+
+
+@pytest.fixture(scope="session")
+def demo_frames():
+    from refer_nodes.cli.demo import RECORDING
+    from refer_nodes.inputs import InputOptions, open_input
+
+    return [capture.decode() for capture in open_input(RECORDING, InputOptions())]

@@ -78,6 +78,9 @@ class Stage:
             room.items.append(Item(kinds()[kind], box, "", paint, "rectangular" if kind == "table" else None))
         self._caster = RayCaster(room, MeshLibrary(None), random.Random(0), np.ones(3))
 
+    def seen_from(self, pose):
+        return self._caster.render(camera_with(320, 240, 70), pose, 0.0).frame
+
     def view(self, x=0.0, y=-1.5, stamp=0.0, heading=None, masks=False):
         pose = looking((x, y, 1.5), math.atan2(1.3 - y, 0.5 - x) if heading is None else heading, 0.3)
         rendering = self._caster.render(camera_with(320, 240, 70), pose, stamp)

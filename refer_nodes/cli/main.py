@@ -11,7 +11,7 @@ from pathlib import Path
 
 from refer_nodes.errors import InputError
 
-_INPUT_HELP = "a ROS bag, a TUM-style folder, a colour and depth pair, a .ply or .pcd, a map or an object list"
+_INPUT_HELP = "a ROS bag, a folder of frames, a colour and depth pair, a cloud or mesh, a map or an object list"
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -42,8 +42,9 @@ def _parser() -> argparse.ArgumentParser:
         frames.add_argument(
             f"--{topic}-topic", default="", metavar="TOPIC", help="if a bag has several; commas join cameras"
         )
+    frames.add_argument("--tf-topic", default="", metavar="TOPIC", help="if a bag has several robots' TF")
     frames.add_argument(
-        "--depth-scale", type=float, metavar="UNITS", help="of depth files, in a metre (default: 1000; TUM: 5000)"
+        "--depth-scale", type=float, metavar="UNITS", help="of depth or of a cloud, in a metre (default: by the format)"
     )
 
     demo = command("demo", "demo", "Run the real nodes on a bundled rendered recording.")

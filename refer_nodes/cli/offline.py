@@ -22,7 +22,9 @@ def _refer(args: argparse.Namespace, **weights: Path | None) -> Refer:
         raise InputError(f"--depth-scale is the depth units in a metre, such as 1000, not {args.depth_scale:g}")
     settings = ("extra_labels", "classes_folder", "segmenter_weights", "pointgroup_weights")
     perception = PerceptionConfig(**{name: getattr(args, name) for name in settings})
-    options = InputOptions(named_topics(lambda name, _: getattr(args, name), ""), args.map_frame, args.depth_scale)
+    tf_topic = args.tf_topic and "/" + args.tf_topic.lstrip("/")
+    topics = named_topics(lambda name, _: getattr(args, name), "")
+    options = InputOptions(topics, args.map_frame, args.depth_scale, tf_topic)
     return Refer(
         args.device,
         replace(perception, detector=args.detector or perception.detector),
@@ -112,12 +114,9 @@ def caption_command(args: argparse.Namespace) -> int:
 def teach_command(args: argparse.Namespace) -> int:
     from refer_nodes.nn.patches import PatchEncoder
     from refer_nodes.perception.taught import TaughtClasses
-    from refer_nodes.sources.folders import read_color
+    from refer_nodes.sources.image_files import read_color
 
-    try:
-        examples = [read_color(path) for path in args.images]
-    except OSError as error:
-        raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
+    examples = [read_color(path) for path in args.images]
     path = TaughtClasses(PatchEncoder(args.device), args.classes_folder).teach(args.name, examples)
     emit({}, f"Taught {args.name!r}. It is kept in {path}; delete that file to forget it.", as_json=False)
     return 0

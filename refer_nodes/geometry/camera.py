@@ -6,6 +6,8 @@ import numpy as np
 
 from refer_nodes.errors import InputError
 
+BODY_FROM_OPTICAL = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])  # x forward, z up
+
 
 @dataclass(frozen=True)
 class Camera:
@@ -36,6 +38,9 @@ class Camera:
     def resized(self, width: int, height: int) -> "Camera":
         x, y = width / self.width, height / self.height
         return Camera(width, height, self.fx * x, self.fy * y, (self.cx + 0.5) * x - 0.5, (self.cy + 0.5) * y - 0.5)
+
+    def cropped(self, left: int, top: int, width: int, height: int) -> "Camera":
+        return Camera(width, height, self.fx, self.fy, self.cx - left, self.cy - top)
 
     def rays(self) -> np.ndarray:
         """(H, W, 3): each pixel's point at a depth of 1."""

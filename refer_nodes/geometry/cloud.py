@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     from scipy.spatial import KDTree
 
 UNKNOWN_COLOR = 128
+_NEAR_ORIGIN = 10_000.0  # metres, within which 32 bits hold a millimetre
+
+
+def compact(points: np.ndarray) -> np.ndarray:
+    """In 32 bits, unless they lie as far out as surveyed coordinates do."""
+    far = points.size and max(np.fmax.reduce(points, axis=None), -np.fmin.reduce(points, axis=None)) > _NEAR_ORIGIN
+    return points.astype(np.float64 if far else np.float32, copy=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +45,11 @@ class Cloud:
         from scipy.spatial import KDTree  # slow to import, and a query needs none
 
         return KDTree(self.points, balanced_tree=False, compact_nodes=False)
+
+    @property
+    def measured(self) -> np.ndarray:
+        """(N,) mask. Sensors fill what they could not measure with NaN or zeros."""
+        return np.isfinite(self.points).all(axis=1) & self.points.any(axis=1)
 
     @property
     def colors_or_gray(self) -> np.ndarray:

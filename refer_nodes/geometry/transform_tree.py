@@ -5,11 +5,13 @@ import math
 
 import numpy as np
 
-from refer_nodes.geometry.transforms import interpolate
+from refer_nodes.geometry.transforms import interpolate, separation
 
 _SAME_TIME = 1e-4  # seconds
 _RECENT = 0.5
 _CLOCK_JUMP = 2.0
+# Over a gap longer than this, in which a link moved by more metres or radians than these, its way is anyone's guess.
+_GAP, _GAP_MOTION = 2.5, (0.3, 0.2)
 
 
 class TransformTree:
@@ -110,5 +112,9 @@ class TransformTree:
             return transforms[after]
         if after in (0, len(stamps)):
             return None
+        if stamps[after] - stamps[after - 1] > _GAP:
+            distance, angle = separation(transforms[after - 1], transforms[after])
+            if distance > _GAP_MOTION[0] or angle > _GAP_MOTION[1]:
+                return None
         share = (stamp - stamps[after - 1]) / (stamps[after] - stamps[after - 1])
         return interpolate(transforms[after - 1], transforms[after], share)

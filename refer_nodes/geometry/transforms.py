@@ -18,6 +18,15 @@ def rigid(translation: Sequence[float], quaternion: Sequence[float]) -> np.ndarr
     return transform
 
 
+def rigid_from_matrix(values: np.ndarray, source: str) -> np.ndarray:
+    """From the 12 or 16 numbers of a matrix, row by row."""
+    if len(values) in (12, 16) and (np.abs(values) < 1e8).all():
+        rows = values[:12].reshape(3, 4)
+        if np.allclose(rows[:, :3] @ rows[:, :3].T, np.eye(3), atol=0.02) and np.linalg.det(rows[:, :3]) > 0:
+            return np.vstack([rows, [0, 0, 0, 1]])
+    raise InputError(f"the pose in {source} is no rigid transform")
+
+
 def quaternion_of(transform: np.ndarray) -> np.ndarray:
     return Rotation.from_matrix(transform[:3, :3]).as_quat()
 

@@ -10,33 +10,26 @@ import numpy as np
 
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture, Frame, Scan
-from refer_nodes.geometry.camera import Camera
 from refer_nodes.geometry.transform_tree import TransformTree
-from refer_nodes.sources.alignment import registered, stretched, undistorted
+from refer_nodes.notices import Skipped
+from refer_nodes.sources.alignment import Aligner
+from refer_nodes.sources.calibration import lens_of
+from refer_nodes.sources.cloud_units import CloudUnits
 from refer_nodes.sources.clouds import frame_or_scan
 from refer_nodes.sources.decoding import Decoder
+from refer_nodes.sources.topic_names import is_rectified
 from refer_nodes.sources.topics import CameraTopics
 
 MAX_SKEW = 0.05  # seconds between a colour image and its depth image
 TF_PATIENCE = 2.0  # seconds of camera time that a frame waits for its transform
 _QUEUE = 15
 _STRAYS = 2
+_UNPAIRED = f"no depth image came within {MAX_SKEW} s of the colour image's stamp"
 _WAITING_INTERVAL = 0.1  # no finer than this is ever a keyframe
 
 
 def seconds(stamp: Any) -> float:
     return stamp.sec + stamp.nanosec * 1e-9
-
-
-def _field(info: Any, name: str) -> np.ndarray:
-    """ROS 1 spells CameraInfo's matrices in capitals."""
-    return np.array(getattr(info, name if hasattr(info, name) else name.upper()), float)
-
-
-def _camera(info: Any, image: np.ndarray, rectified: bool) -> Camera:
-    projection = _field(info, "p").reshape(3, 4)
-    matrix = projection if rectified and projection[0, 0] else _field(info, "k").reshape(3, 3)
-    return Camera.from_matrix(info.width, info.height, matrix).resized(image.shape[1], image.shape[0])
 
 
 @dataclass(frozen=True)
@@ -47,9 +40,13 @@ class _Waiting:
 
 
 class FrameAssembler:
-    def __init__(self, map_frame: str, decoder: Decoder, transforms: TransformTree) -> None:
+    def __init__(
+        self, map_frame: str, decoder: Decoder, transforms: TransformTree, skipped: Skipped | None = None
+    ) -> None:
         self.map_frame, self.transforms = map_frame, transforms
-        self._decoder, self._rectified = decoder, False
+        self._skipped = Skipped("frame") if skipped is None else skipped
+        self._units = CloudUnits(decoder.depth_scale)
+        self._decoder, self._topics, self._aligner = decoder, CameraTopics(), Aligner(decoder.notices)
         self._colors: deque[Any] = deque(maxlen=_QUEUE)
         self._depths: deque[Any] = deque(maxlen=_QUEUE)
         self._info = self._depth_info = None
@@ -59,7 +56,7 @@ class FrameAssembler:
 
     def handlers(self, topics: CameraTopics) -> dict[str, Callable[[Any], None]]:
         """What takes each topic's messages."""
-        self._rectified = topics.rectified
+        self._topics = topics
         if topics.points_topic:
             return {topics.points_topic: self.add_cloud}
         return {
@@ -73,6 +70,11 @@ class FrameAssembler:
     def waiting(self) -> bool:
         return bool(self._waiting)
 
+    def finish(self) -> None:
+        """No more messages will come."""
+        if len(self._colors) > 1:  # a recording may well end between an image and its partner
+            self._skipped.add(_UNPAIRED, len(self._colors))
+
     def add_info(self, message: Any) -> None:
         self._info = message
         self._pair()
@@ -81,6 +83,8 @@ class FrameAssembler:
         self._depth_info = message
 
     def add_color(self, message: Any) -> None:
+        if len(self._colors) == _QUEUE:
+            self._skipped.add(_UNPAIRED if self._info else "no camera info has come")
         self._colors.append(message)
         self._pair()
 
@@ -104,15 +108,20 @@ class FrameAssembler:
                 return
             self._waiting.popleft()
             if pose is None and self.transforms.connected(self.map_frame, first.frame_id):
-                late = first.stamp - self.transforms.newest(first.frame_id)
-                self.stalled = (
-                    f"the images' stamps are {late:+.1f} s from the latest TF from {first.frame_id!r} to"
-                    f" {self.map_frame!r}: are they on one clock?"
-                )
+                self.stalled = self._why_unplaced(first)
+                self._skipped.add(self.stalled)
             else:
                 self.stalled = None
                 correction = self.transforms.correction(self.map_frame, first.frame_id, first.stamp)
                 yield Capture(first.stamp, pose, partial(first.decode, pose), first.frame_id, correction)
+
+    def _why_unplaced(self, frame: _Waiting) -> str:
+        late = frame.stamp - self.transforms.newest(frame.frame_id)
+        cause = "it has stopped" if late > 0 else "it began later or has a gap"
+        return (
+            f"the images' stamps are {late:+.1f} s from the latest TF from {frame.frame_id!r} to {self.map_frame!r}:"
+            f" {cause}, or they are not on one clock"
+        )
 
     def _wait(self, waiting: _Waiting) -> None:
         # The clock went back, as when a bag loops. One stray stamp must not cost the frames that wait.
@@ -146,18 +155,19 @@ class FrameAssembler:
         if skews[row, column] > 0.01 and not earlier_has_successor:
             return
         color, depth = self._colors[row], self._depths[column]
+        # Of two streams at different rates, the faster one's spare images are no loss.
+        if unpaired := min(int(row), int(column)):
+            self._skipped.add(_UNPAIRED, unpaired)
         for images, used in ((self._colors, row), (self._depths, column)):
             for _ in range(used + 1):
                 images.popleft()
         frame_id = color.header.frame_id or self._info.header.frame_id
-        color_from_depth = None
-        if self._depth_info is not None and depth.header.frame_id != frame_id:
-            color_from_depth = self.transforms.lookup(frame_id, depth.header.frame_id, color_stamps[row])
-        self._wait(
-            _Waiting(
-                color_stamps[row], frame_id, partial(self._image_frame, color, depth, self._info, color_from_depth)
-            )
-        )
+        decode = partial(self._image_frame, color, depth, self._info, self._between(frame_id, depth, color_stamps[row]))
+        self._wait(_Waiting(color_stamps[row], frame_id, decode))
+
+    def _between(self, frame_id: str, depth: Any, stamp: float) -> np.ndarray | None:
+        """`color_from_depth`, if TF has it."""
+        return self.transforms.lookup(frame_id, depth.header.frame_id or frame_id, stamp)
 
     def _image_frame(
         self,
@@ -170,22 +180,15 @@ class FrameAssembler:
         color, depth = self._decoder.color(color_message), self._decoder.depth(depth_message)
         if min(color.shape[:2]) < 2:
             raise InputError(f"the colour image is only {color.shape[1]}×{color.shape[0]}")
-        camera = _camera(info, color, self._rectified)
-        distortion, fisheye = _field(info, "d"), info.distortion_model == "equidistant"
-        lengths = (4,) if fisheye else (4, 5, 8, 12, 14)
-        if not np.isfinite(distortion).all():
-            raise InputError("the camera info's distortion holds NaN or infinity")
-        distorted = not self._rectified and distortion.any() and len(distortion) in lengths
-        if distorted:
-            color = undistorted(color, camera, distortion, fisheye, smooth=True)
-        if color_from_depth is not None:
-            depth = registered(depth, _camera(self._depth_info, depth, rectified=True), color_from_depth, camera)
-        else:
-            depth = stretched(depth, camera.width, camera.height)
-            depth = undistorted(depth, camera, distortion, fisheye, smooth=False) if distorted else depth
-        return Frame(color, depth, camera, pose, seconds(color_message.header.stamp))
+        notices, topics, depth_info = self._decoder.notices, self._topics, self._depth_info
+        lens, depth_lens = lens_of(info, color, is_rectified(topics.color_topic), notices), None
+        if depth_info is not None and (depth_info.k[0] or depth_info.p[0]):
+            depth_lens = lens_of(depth_info, depth, is_rectified(topics.depth_topic), notices)
+        color = lens.undistorted(color, smooth=True)
+        depth = self._aligner(color, lens, depth, depth_lens, color_from_depth)
+        return Frame(color, depth, lens.camera, pose, seconds(color_message.header.stamp))
 
     def _cloud_frame(self, message: Any, pose: np.ndarray | None) -> Frame | Scan:
         in_map_frame = message.header.frame_id.lstrip("/") == self.map_frame
-        seen = frame_or_scan(self._decoder.cloud(message), message.height, pose, in_map_frame)
+        seen = frame_or_scan(self._units.in_metres(self._decoder.cloud(message)), message.height, pose, in_map_frame)
         return replace(seen, stamp=seconds(message.header.stamp)) if isinstance(seen, Frame) else seen

@@ -1,49 +1,107 @@
-"""`.ply` and `.pcd` files."""
+"""Point cloud and mesh files."""
 
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Frame, Scan
-from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.cloud import Cloud, compact
+from refer_nodes.sources.cloud_units import CloudUnits
 from refer_nodes.sources.clouds import frame_or_scan
-from refer_nodes.sources.decoding import MAX_PIXELS, cloud_of
+from refer_nodes.sources.decoding import cloud_of, columns_of
+from refer_nodes.sources.pictures import MAX_PIXELS
 
-CLOUD_SUFFIXES = (".ply", ".pcd")
+CLOUD_SUFFIXES = (".ply", ".pcd", ".obj", ".glb", ".gltf", ".stl", ".off")
 MAX_POINTS = MAX_PIXELS  # as for a message
+MAX_MESH_BYTES = 2 << 30
 _HEADER_BYTES = 10_000
+_SAMPLES_ACROSS, _SAMPLES = 200, (200_000, 5_000_000)  # along a mesh's shortest side, which is a room's height; in all
 
 
-def _read_ply(path: Path) -> Cloud:
-    from trimesh.exchange.ply import load_ply
+def _sampled(meshes: list[Any]) -> Cloud:
+    """Points all over the faces: a simplified mesh has a few vertices for a whole wall."""
+    from trimesh.sample import sample_surface
+    from trimesh.triangles import points_to_barycentric
+
+    area, corners = sum(mesh.area for mesh in meshes), np.vstack([mesh.bounds for mesh in meshes])
+    total = np.clip(area * (_SAMPLES_ACROSS / max(np.ptp(corners, axis=0).min(), 1e-9)) ** 2, *_SAMPLES)
+    parts = []
+    for mesh in meshes:
+        points, faces = sample_surface(mesh, max(1, round(total * mesh.area / area)), seed=0)
+        visual, colors = mesh.visual, None
+        if visual.kind == "face":
+            colors = visual.face_colors[faces]
+        elif visual.kind:
+            weights = np.nan_to_num(points_to_barycentric(mesh.triangles[faces], points), nan=1 / 3)
+            colors = _surface_colors(visual, mesh.faces[faces], weights[..., None])
+        parts.append(Cloud(points, None if colors is None else colors[:, :3].round().astype(np.uint8)))
+    joined = Cloud.joined(parts)
+    return Cloud(compact(joined.points), joined.colors)
+
+
+def _surface_colors(visual: Any, corners: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    if visual.kind == "vertex":
+        return (visual.vertex_colors[corners] * weights).sum(axis=1).clip(0, 255)
+    textured = None if visual.uv is None else visual.material.to_color((visual.uv[corners] * weights).sum(axis=1))
+    return np.broadcast_to(visual.material.main_color if textured is None else textured, (len(corners), 4))
+
+
+def _read_ply(path: Path) -> tuple[Cloud, int]:
+    """With the count of vertices that it holds."""
+    import trimesh
 
     with path.open("rb") as file:
-        content = load_ply(file, skip_materials=True)
-    colors = content.get("vertex_colors")
-    if colors is not None and colors.dtype.kind == "f" and colors.max() <= 1:
-        colors = colors * 255
-    return Cloud(
-        np.asarray(content["vertices"], np.float32), None if colors is None else colors[:, :3].astype(np.uint8)
-    )
+        content = trimesh.exchange.ply.load_ply(file, resolver=trimesh.resolvers.FilePathResolver(str(path)))
+    fields = content["metadata"]["_ply_raw"]["vertex"]["data"]
+    cloud = cloud_of(fields if isinstance(fields, dict) else columns_of(fields))
+    if content.get("faces") is None:
+        return cloud, len(cloud)
+    if cloud.colors is not None and len(cloud) == len(content["vertices"]):
+        content |= {"vertex_colors": cloud.colors, "face_colors": None, "visual": None}
+    return _sampled([trimesh.Trimesh(**content, process=False)]), len(cloud)
 
 
-def read_cloud(path: Path) -> Frame | Scan:
+def _read_mesh(path: Path) -> Cloud:
+    import trimesh
+
+    parts = trimesh.load_scene(path, path.suffix[1:].lower(), process=False).dump()
+    if meshes := [part for part in parts if isinstance(part, trimesh.Trimesh) and part.area > 0]:
+        return _sampled(meshes)
+    (points,) = parts
+    return Cloud(compact(np.asarray(points.vertices)), points.colors[:, :3] if len(points.colors) else None)
+
+
+def _declared_points(path: Path) -> int:
     with path.open("rb") as file:
         declared = re.search(rb"^(?:element vertex|POINTS) +(\d{1,30})", file.read(_HEADER_BYTES), re.MULTILINE)
-    if declared and int(declared[1]) > MAX_POINTS:
-        raise InputError(f"{path} has {int(declared[1])} points; the limit is {MAX_POINTS}")
+    return int(declared[1]) if declared else 0
+
+
+def read_cloud(path: Path, units_per_metre: float | None = None) -> Frame | Scan:
+    if (declared := _declared_points(path)) > MAX_POINTS:
+        raise InputError(f"{path} has {declared} points; the limit is {MAX_POINTS}")
+    if not declared and path.stat().st_size > MAX_MESH_BYTES:
+        raise InputError(f"{path} is larger than the limit for a mesh, {MAX_MESH_BYTES >> 30} GB")
+    height, held = 1, declared
     try:
         if path.suffix.lower() == ".ply":
-            cloud, height = _read_ply(path), 1
-        else:
+            cloud, held = _read_ply(path)
+        elif path.suffix.lower() == ".pcd":
             from pypcd4 import PointCloud
 
             content = PointCloud.from_path(path)
-            cloud, height = cloud_of(content.pc_data), content.metadata.height
+            cloud, height = cloud_of(columns_of(content.pc_data)), content.metadata.height
+            held = len(cloud)
+        else:
+            cloud = _read_mesh(path)
+    except InputError:
+        raise
     except Exception as error:  # neither parser has an error type of its own
-        raise InputError(
-            f"cannot read the cloud {path}: {str(error).splitlines()[0] if str(error) else 'it is damaged'}"
-        ) from error
-    return frame_or_scan(cloud, height, None, in_map_frame=False)
+        reason = (str(error) or type(error).__name__).splitlines()[0]
+        raise InputError(f"cannot read the cloud {path}: it is cut short or damaged ({reason})") from error
+    if held < declared:
+        raise InputError(f"the cloud {path} is cut short: it holds {held} of its {declared} points")
+    return frame_or_scan(CloudUnits(units_per_metre).in_metres(cloud), height, None, in_map_frame=False)

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Frame, Scan
-from refer_nodes.geometry.camera import Camera
+from refer_nodes.geometry.camera import BODY_FROM_OPTICAL, Camera
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply
 
@@ -18,7 +18,7 @@ _LEAST_POINTS = 100
 _PINHOLE_ERROR = 2.0  # pixels, at the median
 _WIDEST = math.tan(math.radians(65))  # off the optical axis
 # Drivers publish in the optical frame, or in the body frame (x forward, z up).
-_SENSOR_FROM_CAMERA = (np.eye(4), np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]]))
+_SENSOR_FROM_CAMERA = (np.eye(4), BODY_FROM_OPTICAL)
 
 
 def _frame(depth: np.ndarray, color: np.ndarray | None, camera: Camera) -> Frame:
@@ -67,11 +67,13 @@ def _projected(points: np.ndarray, colors: np.ndarray | None) -> Frame | None:
 
 
 def frame_or_scan(cloud: Cloud, height: int, map_from_sensor: np.ndarray | None, in_map_frame: bool) -> Frame | Scan:
-    """`height` is an organised cloud's count of rows. With no pose, a Scan's z is taken to be up."""
-    valid = np.isfinite(cloud.points).all(axis=1) & cloud.points.any(axis=1)
+    """`height` is an organised cloud's count of rows."""
+    valid = cloud.measured
     if valid.sum() < _LEAST_POINTS:
         raise InputError(f"the cloud has {valid.sum()} valid points, too few to see objects in")
     measured = cloud[valid]
+    if measured.colors is not None and (measured.colors == measured.colors[0]).all():  # only a placeholder
+        cloud, measured = Cloud(cloud.points), Cloud(measured.points)
     if (extent := float(np.ptp(measured.points.astype(float), axis=0).max())) > MAX_EXTENT:
         raise InputError(f"the cloud is {extent:.3g} m across; the limit is {MAX_EXTENT:g}. Is it in metres?")
     for sensor_from_camera in () if in_map_frame else _SENSOR_FROM_CAMERA:

@@ -14,7 +14,7 @@ from refer_nodes.scene import Scene, SceneObject
 MAX_OBJECTS = 100_000
 MAX_BYTES = 64 * 2**20
 
-_Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]
+_Coordinate = Annotated[float, Field(ge=-1e8, le=1e8)]
 _Length = Annotated[float, Field(ge=0, le=1e4)]
 _Channel = Annotated[float, Field(ge=0, le=255)]
 

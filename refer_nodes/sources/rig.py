@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture
 from refer_nodes.geometry.transform_tree import TransformTree
 from refer_nodes.geometry.transforms import rigid
+from refer_nodes.notices import Skipped
 from refer_nodes.sources.assembly import FrameAssembler, seconds
 from refer_nodes.sources.decoding import Decoder
 from refer_nodes.sources.topics import CameraTopics
@@ -21,13 +23,15 @@ def _to_each(handlers: list[Handler], message: Any) -> None:
 
 class CameraRig:
     def __init__(self, map_frame: str, decoder: Decoder, history: float = 30.0) -> None:
-        self.transforms = TransformTree(history)
+        self.transforms, self.skipped = TransformTree(history), Skipped("frame")
         self._map_frame, self._decoder = map_frame, decoder
         self._assemblers: list[FrameAssembler] = []
 
     def handlers(self, cameras: Sequence[CameraTopics]) -> dict[str, Handler]:
         """Starts afresh with these cameras, and returns what takes each topic's messages."""
-        self._assemblers = [FrameAssembler(self._map_frame, self._decoder, self.transforms) for _ in cameras]
+        self._assemblers = [
+            FrameAssembler(self._map_frame, self._decoder, self.transforms, self.skipped) for _ in cameras
+        ]
         handlers: dict[str, list[Handler]] = {}
         for assembler, topics in zip(self._assemblers, cameras, strict=True):
             for topic, handle in assembler.handlers(topics).items():
@@ -35,16 +39,27 @@ class CameraRig:
         return {topic: partial(_to_each, each) for topic, each in handlers.items()}
 
     def add_transforms(self, message: Any, static: bool) -> None:
+        """A bad link raises, but only once the good ones are in."""
+        fault = None
         for item in message.transforms:
-            shift, turn = item.transform.translation, item.transform.rotation
-            transform = rigid((shift.x, shift.y, shift.z), (turn.x, turn.y, turn.z, turn.w))
-            self.transforms.add(
-                item.header.frame_id, item.child_frame_id, transform, None if static else seconds(item.header.stamp)
-            )
+            shift, turn, parent = item.transform.translation, item.transform.rotation, item.header.frame_id
+            try:
+                transform = rigid((shift.x, shift.y, shift.z), (turn.x, turn.y, turn.z, turn.w))
+            except InputError:
+                fault = InputError(f"the TF link from {parent!r} to {item.child_frame_id!r} is no rigid transform")
+            else:
+                stamp = None if static else seconds(item.header.stamp)
+                self.transforms.add(parent, item.child_frame_id, transform, stamp)
+        if fault:
+            raise fault
 
     def ready(self, flush: bool = False) -> Iterator[Capture]:
         for assembler in self._assemblers:
             yield from assembler.ready(flush)
+
+    def finish(self) -> None:
+        for assembler in self._assemblers:
+            assembler.finish()
 
     @property
     def waiting(self) -> bool:

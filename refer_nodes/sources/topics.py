@@ -1,15 +1,22 @@
 """Telling a camera's topics from all the others."""
 
+import logging
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from itertools import takewhile, zip_longest
+from functools import lru_cache
+from itertools import zip_longest
 
 from refer_nodes.errors import InputError
+from refer_nodes.sources.topic_names import LOOSEST, TopicName, base_of, info_beside
 
 IMAGE, COMPRESSED_IMAGE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO, POINT_CLOUD = "sensor_msgs/msg/CameraInfo", "sensor_msgs/msg/PointCloud2"
-_NOT_COLOR = ("infra", "/ir/", "confidence", "disparity", "label", "mask", "gray", "fisheye")
-_TRANSPORTS = ("/compressed", "/compressedDepth")
+# Among one camera's streams, most telling first. Each transport is taken only where the raw image is not offered.
+_BEST_COLOR = ("rgb", "colo", "rect", "/compressed")
+_BEST_DEPTH = ("aligned", "registered", "_to_", "compresseddepth", "/zstd", "rect")
+_BEST_CLOUD = ("colo", "registered")
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -22,12 +29,13 @@ class CameraTopics:
     points_topic: str = ""
 
     @property
-    def rectified(self) -> bool:
-        return "rect" in self.color_topic.removesuffix("/compressed").rsplit("/", 1)[-1] or "/rect/" in self.color_topic
+    def leading_topic(self) -> str:
+        """It has one message for each frame."""
+        return self.points_topic or self.color_topic
 
     @property
     def depth_info_topic(self) -> str:
-        return _info_beside(self.depth_topic)
+        return info_beside(self.depth_topic)
 
 
 def named_topics(ask: Callable[[str, str], str], namespace: str) -> CameraTopics:
@@ -42,34 +50,65 @@ def named_topics(ask: Callable[[str, str], str], namespace: str) -> CameraTopics
     return CameraTopics(*map(resolved, vars(CameraTopics())))
 
 
-def _base(topic: str) -> str:
-    return topic.rsplit("/", 1)[0] if topic.endswith(_TRANSPORTS) else topic
-
-
-def _info_beside(topic: str) -> str:
-    return _base(topic).rsplit("/", 1)[0] + "/camera_info"
-
-
-def _is_depth(topic: str) -> bool:
-    """By the last two parts: a camera may itself be called `depth_camera`."""
-    parts = _base(topic).lower().split("/")[-2:]
-    if "depth" in parts[-1] or parts[0] == "stereo":
-        return True
-    return "depth" in parts[0] and parts[0] not in ("depth_camera", "depth_cam")
-
-
 class SeveralChoices(InputError):
     def __init__(self, role: str, choices: list[str]) -> None:
         super().__init__(f"name the {role}: it could be {' or '.join(choices)}")
         self.role, self.choices = role, choices
 
 
-def _one(role: str, choices: list[str], preferred: tuple[str, ...] = ()) -> str:
+def _best(choices: list[str], preferred: tuple[str, ...]) -> list[str]:
     for word in preferred:
         choices = [topic for topic in choices if word in topic.lower()] or choices
+    return choices
+
+
+def _only(role: str, choices: list[str]) -> str:
     if len(choices) > 1:
         raise SeveralChoices(role, choices)
-    return choices[0] if choices else ""
+    return choices[0]
+
+
+@lru_cache(maxsize=16)  # the search is repeated until frames flow
+def _say_passed_over(role: str, chosen: str, others: str) -> None:
+    _log.warning("Using %s, and not the arm's camera %s. Name the %s to choose another.", chosen, others, role)
+
+
+def _one_sensor(role: str, choices: list[str], preferred: tuple[str, ...]) -> str:
+    """The best stream of the only sensor. One on an arm sees little of the room, and gives way to the others."""
+    sensors = defaultdict(list)
+    for topic in choices:
+        sensors[TopicName(topic).camera].append(topic)
+    best = [topic for streams in sensors.values() for topic in _best(streams, preferred)]
+    of_room = [topic for topic in best if not TopicName(topic).on_arm]
+    if len(of_room) == 1 < len(best):
+        _say_passed_over(role, of_room[0], " or ".join(topic for topic in best if topic not in of_room))
+        return of_room[0]
+    return _only(role, best)
+
+
+def _partners(colors: list[str], depths: list[str]) -> dict[str, list[str]]:
+    """Each colour topic's depth topics. Names that match loosely count only where neither has a closer match."""
+    partners: dict[str, list[str]] = {}
+    for looseness in range(LOOSEST + 1):
+        free = [depth for depth in depths if not any(depth in taken for taken in partners.values())]
+        for color in (color for color in colors if color not in partners):
+            if found := [depth for depth in free if TopicName(color).same_camera(TopicName(depth), looseness)]:
+                partners[color] = found
+    return partners
+
+
+def _info_for(color: str, depth: str, infos: list[str]) -> str:
+    name = TopicName(color)
+    own = [info for info in infos if name.same_camera(TopicName(info), LOOSEST)]
+    choices = (
+        [info for info in (info_beside(color), f"{base_of(color)}/camera_info") if info in infos][:1]
+        or [info for info in own if TopicName(info).stream == "color"]
+        # Aligned depth has the colour camera's calibration.
+        or [info for info in own if info == info_beside(depth) and TopicName(depth).aligned]
+    )
+    if not choices:
+        raise InputError(f"there is no camera info for {color}: name the camera_info_topic")
+    return _only("camera_info_topic", choices)
 
 
 def find_topics(available: Mapping[str, str], named: CameraTopics) -> CameraTopics:
@@ -84,28 +123,27 @@ def find_topics(available: Mapping[str, str], named: CameraTopics) -> CameraTopi
     def of_type(*kinds: str) -> list[str]:
         # Our own outputs may be on the graph or in the bag, and image_transport offers each image several times.
         topics = sorted(topic for topic, kind in available.items() if kind in kinds and "/refer/" not in topic)
-        return [topic for topic in topics if _base(topic) == topic or _base(topic) not in available]
+        return [topic for topic in topics if base_of(topic) == topic or base_of(topic) not in available]
 
     images = of_type(IMAGE, COMPRESSED_IMAGE)
-    colors = [
-        topic
-        for topic in images
-        if not _is_depth(topic) and not topic.endswith("Depth") and not any(word in topic for word in _NOT_COLOR)
-    ]
-    depths = [topic for topic in images if _is_depth(topic)]
-    if (named.color_topic or colors) and (named.depth_topic or depths):
-        color = named.color_topic or _one("color_topic", colors, ("rgb", "color", "rect"))
-        depth = named.depth_topic or _one(
-            "depth_topic", _nearest(color, depths, parts_spared=2), ("aligned", "registered", "compresseddepth")
-        )
-        infos = of_type(CAMERA_INFO)
-        beside = [_info_beside(color)] if _info_beside(color) in infos else _nearest(color, infos)
-        info = named.camera_info_topic or _one("camera_info_topic", beside)
-        if not info:
-            raise InputError(f"there is no camera info for {color}")
+    colors, depths = ([one for one in images if TopicName(one).stream == stream] for stream in ("color", "depth"))
+    colors = [named.color_topic] if named.color_topic else colors
+    depths = [named.depth_topic] if named.depth_topic else depths
+    partners = {colors[0]: depths} if named.color_topic and named.depth_topic else _partners(colors, depths)
+    if partners:
+        color = _one_sensor("color_topic", list(partners), _BEST_COLOR)
+        depth = _only("depth_topic", _best(partners[color], _BEST_DEPTH))
+        info = named.camera_info_topic or _info_for(color, depth, of_type(CAMERA_INFO))
         return replace(named, color_topic=color, depth_topic=depth, camera_info_topic=info)
-    if cloud := _one("points_topic", of_type(POINT_CLOUD), ("color", "registered")):
-        return CameraTopics(points_topic=cloud)
+    if (clouds := of_type(POINT_CLOUD)) and not (depths and named.color_topic) and not (colors and named.depth_topic):
+        return CameraTopics(points_topic=_one_sensor("points_topic", clouds, _BEST_CLOUD))
+    if colors and depths:
+        raise InputError(
+            f"by their names, {' and '.join(colors)} and the depth {' and '.join(depths)} are of different cameras:"
+            " if two belong together, name both the color_topic and the depth_topic"
+        )
+    if colors:
+        raise InputError(f"there is no depth image beside {' or '.join(colors)}: turn it on in the camera's driver")
     raise InputError(
         f"no colour and depth images, and no point cloud, among the topics: {', '.join(sorted(available)) or 'none'}"
     )
@@ -128,11 +166,3 @@ def every_camera(available: Mapping[str, str], named: CameraTopics | None = None
     except SeveralChoices as several:
         each = (replace(named, **{several.role: choice}) for choice in several.choices)
         return [camera for settled in each for camera in every_camera(available, settled)]
-
-
-def _nearest(topic: str, choices: list[str], parts_spared: int = 0) -> list[str]:
-    """The choices that share the longest namespace with `topic`, not counting its last parts."""
-    parts = _base(topic).split("/")
-    namespace = parts[: len(parts) - parts_spared]
-    shared = {choice: len(list(takewhile(bool, map(str.__eq__, namespace, choice.split("/"))))) for choice in choices}
-    return [choice for choice in choices if shared[choice] == max(shared.values())]

@@ -14,7 +14,7 @@ from refer_nodes.perception.detector import Detector
 from refer_nodes.perception.instances import Detection
 from refer_nodes.perception.perceiver import Perceiver
 from refer_nodes.perception.priors import akin
-from refer_nodes.sources.folders import read_color
+from refer_nodes.sources.image_files import read_color
 from training.demo_recording import demo_room
 
 

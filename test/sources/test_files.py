@@ -43,7 +43,7 @@ def test_bag(tmp_path, frames):
 
     file = next((tmp_path / "bag").glob("*.mcap"))
     assert_same_frames(file, frames)
-    file.write_bytes(file.read_bytes()[:50_000])
+    file.write_bytes(file.read_bytes()[:100])
     with pytest.raises(InputError, match="cannot read the bag"):
         list(open_input(tmp_path / "bag", InputOptions()))
 
@@ -120,7 +120,9 @@ def test_a_bad_object_is_named(tmp_path, change, cause):
         open_input(tmp_path / "room.json", InputOptions())
 
 
-@given(st.binary(max_size=60), st.sampled_from([".json", ".ply", ".pcd", ".mcap", ".db3", ".bag", ".map", ".png"]))
+@given(
+    st.binary(max_size=60), st.sampled_from([".json", ".ply", ".pcd", ".mcap", ".db3", ".bag", ".map", ".png", ".glb"])
+)
 def test_junk_is_refused_in_one_line(tmp_path_factory, content, suffix):
     path = tmp_path_factory.mktemp("junk") / f"input{suffix}"
     path.write_bytes(content)

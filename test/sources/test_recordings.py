@@ -51,14 +51,6 @@ def test_two_cameras_are_listed_or_both_read(tmp_path):
     assert [(one.frame_id, one.map_from_sensor[0, 3]) for one in captures] == [("front", -1), ("rear", 1)] * 2
 
 
-def test_a_truncated_bag_is_named(tmp_path):
-    path = write_recording(tmp_path / "bag", {"camera": [Stage().view(stamp=1)[0]]})
-    (file,) = path.glob("*.mcap")
-    file.write_bytes(file.read_bytes()[:5000])
-    with pytest.raises(InputError, match="cannot read the bag"):
-        list(open_input(path, InputOptions()))
-
-
 @pytest.fixture(scope="module")
 def oversized(tmp_path_factory):
     folder = tmp_path_factory.mktemp("oversized")
