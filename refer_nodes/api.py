@@ -9,6 +9,7 @@
 from __future__ import annotations
 
 import itertools
+import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -40,6 +41,7 @@ __all__ = [
 ]  # fmt: skip
 
 Input = str | Path | Iterable[Frame]
+_log = logging.getLogger(__name__)
 
 
 class Refer:
@@ -101,6 +103,8 @@ class Refer:
                 on_keyframe(keyframe)
 
         self.mapper.add_new(filter(gate.admits, bar), mapped)
+        if problem := self.mapper.problem():
+            _log.warning("%s", problem)
         return self.mapper.scene()
 
     def ground(self, source: Scene | Input, text: str) -> Answer:

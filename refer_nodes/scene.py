@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from refer_nodes.geometry.boxes import Box, Vector3
 from refer_nodes.geometry.cloud import Cloud
 
@@ -46,11 +48,20 @@ class Pose2D:
 
 
 @dataclass(frozen=True, eq=False)
+class Anchor:
+    """Where a Scene lies in the input's own frame, if that frame's z is not up."""
+
+    frame_id: str
+    pose: np.ndarray  # (4, 4) anchor_from_scene
+
+
+@dataclass(frozen=True, eq=False)
 class Scene:
     objects: tuple[SceneObject, ...] = ()
     cloud: Cloud | None = None  # every surface seen, objects included
     frame_id: str = "map"
     robot: Pose2D | None = None  # where the camera last stood and looked
+    anchor: Anchor | None = None
 
     @property
     def things(self) -> list[SceneObject]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.cloud import Cloud, compact
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.geometry.voxels import voxel_keys, voxel_means
 
@@ -29,7 +29,7 @@ class VoxelCloud:
         return self._means[:, :3]
 
     def cloud(self, mask: np.ndarray | slice = slice(None)) -> Cloud:
-        return Cloud(self._means[mask, :3].astype(np.float32), self._means[mask, 3:].round().astype(np.uint8))
+        return Cloud(compact(self._means[mask, :3].copy()), self._means[mask, 3:].round().astype(np.uint8))
 
     def add(self, cloud: Cloud, hits: np.ndarray | float = 1.0, misses: np.ndarray | float = 0.0) -> None:
         counts = [np.broadcast_to(count, len(cloud)) for count in (hits, misses)]

@@ -1,6 +1,8 @@
 """Frames in, Scene out: perception and fusion."""
 
+import itertools
 import logging
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
@@ -9,10 +11,16 @@ import numpy as np
 
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture, Frame, Keyframe, Scan
+from refer_nodes.geometry.gravity import UP, turn_onto
 from refer_nodes.geometry.transforms import heading_of, separation
+from refer_nodes.mapping.conventions import Conventions
+from refer_nodes.mapping.faults import Faults
 from refer_nodes.mapping.novelty import Novelty
 from refer_nodes.mapping.object_map import ObjectMap
+from refer_nodes.mapping.scan_up import up_of_scan
+from refer_nodes.mapping.upright import empty_scene, moved_cloud, tilted, up_of, upright_note
 from refer_nodes.nn.threads import one_thread
+from refer_nodes.notices import Notices, Skipped
 from refer_nodes.perception.cloud_views import CloudViews
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.instances import Detect, View
@@ -24,6 +32,7 @@ LEVEL_FRAME = "refer_level"  # of a map made with no pose: on the floor below th
 # Metres and radians. A smaller change is the localiser's noise; a larger one than the second is no drift.
 _JUMP, _RELOCALISATION = (0.15, 0.07), (0.8, 0.3)
 _RENDERED_KEENNESS = 0.3  # views of a cloud are blurred, and full of gaps
+_SLIGHT_TILT = math.radians(25)  # of a scan, whose boxes then stay in its own coordinates
 
 _log = logging.getLogger(__name__)
 _Item = TypeVar("_Item")
@@ -34,6 +43,7 @@ class _Prepared(NamedTuple):
     capture: Capture
     seen: Frame | Scan
     looks: Looks | None
+    restart: Scene | None = None  # the map begins again from this first
 
 
 def _ahead(items: Iterable[_Item]) -> Iterator[_Item]:
@@ -43,6 +53,28 @@ def _ahead(items: Iterable[_Item]) -> Iterator[_Item]:
         yield from waiting
         waiting = [item]
     yield from waiting
+
+
+def _decoded(capture: Capture) -> Frame | Scan:
+    seen = capture.decode()
+    if isinstance(seen, Frame) and (min(seen.depth.shape) < 16 or max(seen.depth.shape) > 8 * min(seen.depth.shape)):
+        raise InputError(f"an image of {seen.camera.width}×{seen.camera.height} is too small, or too narrow, to see in")
+    return seen
+
+
+def _readable(captures: Iterable[Capture]) -> Iterator[tuple[Capture, Frame | Scan]]:
+    skipped, any_read = Skipped("frame"), False
+    for capture in captures:
+        try:
+            seen = _decoded(capture)
+        except InputError as error:
+            skipped.add(error)
+        else:
+            any_read = True
+            yield capture, seen
+    if skipped and not any_read:
+        raise InputError(skipped.commonest)
+    skipped.report()
 
 
 def _same_view(first: Frame, second: Frame) -> bool:
@@ -68,7 +100,10 @@ class Mapper:
     def reset(self, saved: Scene | None = None) -> None:
         """Starts again, from a saved scene if one is given."""
         self._map = ObjectMap(saved, self._map_frame)
-        self._novelty = Novelty()
+        self._saved = saved if saved and saved.objects and saved.frame_id != LEVEL_FRAME else None
+        self._conventions = Conventions(up_of(self._saved) if self._saved else None)
+        self._judged_points = 0  # of the largest whole map whose up was found
+        self._novelty, self._faults, self._notices = Novelty(), Faults(self._config.max_range), Notices()
         self._map_from_odom: np.ndarray | None = None
         self._unposed: tuple[ObjectMap, Frame | None] | None = None  # apart, so that losing TF loses no map
 
@@ -79,35 +114,57 @@ class Mapper:
         """The map in the map frame, even while frames have no pose."""
         return self._map.scene()
 
-    def _prepare(self, capture: Capture, if_new: bool) -> _Prepared | None:
-        """Decodes a capture, and sets the networks to work on it."""
-        seen = capture.decode()
-        if isinstance(seen, Scan):
-            return _Prepared(capture, seen, None)
-        if min(seen.depth.shape) < 16 or max(seen.depth.shape) > 8 * min(seen.depth.shape):
-            raise InputError(
-                f"an image of {seen.camera.width}×{seen.camera.height} is too small, or too narrow, to see in"
-            )
-        if if_new and not self._novelty.admits(seen, capture.frame_id):
-            return None
-        frame = seen.upright()
-        return _Prepared(capture, frame, self.perceiver.look(frame))
+    def problem(self) -> str | None:
+        """What is wrong with the input, or why the map is empty."""
+        return self._faults.problem(empty=not self.scene().things)
 
     def add(self, capture: Capture, on_keyframe: OnKeyframe = lambda _: None, if_new: bool = False) -> bool:
         """A frame is one keyframe. A scan is as many as the views rendered of it, which may be none.
 
         With `if_new`, a frame that shows too little that is new is passed over, and the result is false.
         """
-        if prepared := self._prepare(capture, if_new):
-            self._fuse(*prepared, on_keyframe)
-        return bool(prepared)
+        added = False
+        for prepared in self._prepare(capture, _decoded(capture), if_new):
+            self._fuse(prepared, on_keyframe)
+            added = True
+        self._say_what_was_put_right()
+        return added
 
     def add_new(self, captures: Iterable[Capture], on_keyframe: OnKeyframe = lambda _: None) -> None:
-        """As `add` with `if_new` for each, but the networks work on the next frame while one is fused."""
-        for prepared in _ahead(filter(None, (self._prepare(capture, if_new=True) for capture in captures))):
-            self._fuse(*prepared, on_keyframe)
+        """As `add` with `if_new` for each, but the networks work on the next frame while one is fused.
 
-    def _fuse(self, capture: Capture, seen: Frame | Scan, looks: Looks | None, on_keyframe: OnKeyframe) -> None:
+        A frame that cannot be decoded is skipped, unless that leaves none.
+        """
+        each = (self._prepare(capture, seen, if_new=True) for capture, seen in _readable(captures))
+        for prepared in _ahead(itertools.chain.from_iterable(each)):
+            self._fuse(prepared, on_keyframe)
+        self._say_what_was_put_right()
+
+    def _say_what_was_put_right(self) -> None:
+        for note in filter(None, (*self._conventions.notes(), upright_note(self.scene()))):
+            self._notices.warn(note)
+
+    def _prepare(self, capture: Capture, seen: Frame | Scan, if_new: bool) -> Iterator[_Prepared]:
+        """Sets the networks to work on it; or on all the first views, if it shows that they were misread."""
+        if isinstance(seen, Scan):
+            self._faults.observe(seen)
+            yield _Prepared(capture, seen, None)
+            return
+        again, restart = self._conventions.observe(capture, seen), None
+        if again:
+            restart = self._saved or empty_scene(self._map_frame, self._conventions.up)
+            self._novelty, self._faults = Novelty(), Faults(self._config.max_range)
+        for source, frame in (self._conventions.applied(*view) for view in again or [(capture, seen)]):
+            self._faults.observe(frame)
+            if not if_new or self._novelty.admits(frame, source.frame_id):
+                upright = frame.upright()
+                yield _Prepared(source, upright, self.perceiver.look(upright), restart)
+                restart = None
+
+    def _fuse(self, prepared: _Prepared, on_keyframe: OnKeyframe) -> None:
+        capture, seen, looks, restart = prepared
+        if restart:  # with new ids, since others may know the old ones
+            self._map, self._map_from_odom = ObjectMap(restart, first_id=self._map.next_id), None
         self._follow_localiser(capture)
         if isinstance(seen, Scan):
             self._add_scan(seen, capture, on_keyframe)
@@ -144,13 +201,46 @@ class Mapper:
         return Keyframe(frame, target.add(view, _RENDERED_KEENNESS))
 
     def _add_scan(self, scan: Scan, capture: Capture, on_keyframe: OnKeyframe) -> None:
-        if (pose := capture.map_from_sensor) is None:
-            if self._unposed is None:
-                _log.warning("The cloud has no pose in %r: mapping it alone, with its z as up.", self._map_frame)
-            target = ObjectMap(frame_id=capture.frame_id)
-            self._unposed = target, None
+        pose = capture.map_from_sensor
+        up, begins = self._up_for(scan, posed=pose is not None)
+        level_from_map, slight = turn_onto(up), begins and math.cos(_SLIGHT_TILT) < up @ UP < 1
+        if begins:
+            frame_id = capture.frame_id if pose is None else self._map_frame
+            self._begin_with(empty_scene(frame_id, UP if slight else up), posed=pose is not None)
+        target = self._unposed[0] if pose is None and self._unposed else self._posed()
+        level = scan if up @ UP == 1 else replace(scan, cloud=moved_cloud(scan.cloud, level_from_map))
+        self._fuse_scan(target, level, on_keyframe)
+        # The rendered views' cameras are not the robot's.
+        target.robot = None
+        if pose is not None and not scan.whole:
+            pose = level_from_map @ pose
+            target.robot = Pose2D(float(pose[0, 3]), float(pose[1, 3]), heading_of(pose[:3, 0]))
+        if slight:
+            self._notices.warn(
+                f"The cloud is tilted by {math.degrees(math.acos(up @ UP)):.0f}°; its boxes stay in its own frame."
+            )
+            self._begin_with(tilted(target.scene(), level_from_map.T), posed=pose is not None)
+
+    def _up_for(self, scan: Scan, posed: bool) -> tuple[np.ndarray, bool]:
+        """And whether the map must begin with this scan. Only a whole map shows which way is up."""
+        if not posed:
+            return up_of_scan(scan.cloud), True
+        # SLAM's first cloud is a scrap, so it is judged again as it grows. Each one holds all that came before.
+        if not scan.whole or self._saved or len(scan.cloud) < 2 * self._judged_points:
+            return self._conventions.up, False
+        first, self._judged_points, up = not self._judged_points, len(scan.cloud), up_of_scan(scan.cloud)
+        if first or up @ self._conventions.up < math.cos(_SLIGHT_TILT):
+            return up, True
+        return self._conventions.up, False
+
+    def _begin_with(self, scene: Scene, posed: bool) -> None:
+        if posed:
+            self._map, self._conventions = ObjectMap(scene, first_id=self._map.next_id), Conventions(up_of(scene))
         else:
-            target = self._posed()
+            self._notices.warn(f"The cloud has no pose in {self._map_frame!r}, so it is mapped alone.")
+            self._unposed = ObjectMap(scene), None
+
+    def _fuse_scan(self, target: ObjectMap, scan: Scan, on_keyframe: OnKeyframe) -> None:
         floor = floor_of_cloud(scan.cloud.points)
         floor = floor if target.structure.floor is None else min(floor, target.structure.floor)
         if scan.cloud.colors is None or not self._config.cloud_views:
@@ -160,10 +250,6 @@ class Mapper:
             for frame, looks in _ahead((one, self.perceiver.look(one)) for one in CloudViews(scan.cloud, floor)):
                 on_keyframe(self._add_rendered(target, frame, looks))
             target.add_scan(scan, None, floor)
-        # The rendered views' cameras are not the robot's.
-        target.robot = None
-        if pose is not None and not scan.whole:
-            target.robot = Pose2D(float(pose[0, 3]), float(pose[1, 3]), heading_of(pose[:3, 0]))
 
     def _level(self, frame: Frame) -> tuple[ObjectMap, Frame]:
         """With no pose, views can be fused only while the camera stands still."""

@@ -31,15 +31,15 @@ _GONE_WEIGHT = 5.0  # seeing through an object's place is far stronger evidence 
 
 
 class ObjectMap:
-    def __init__(self, saved: Scene | None = None, frame_id: str = "map") -> None:
+    def __init__(self, saved: Scene | None = None, frame_id: str = "map", first_id: int = 1) -> None:
         saved = saved or Scene(frame_id=frame_id)
-        self.frame_id, self.robot = saved.frame_id, saved.robot
+        self.frame_id, self.robot, self.anchor = saved.frame_id, saved.robot, saved.anchor
         self._tracks = [Track.resumed(item) for item in saved.things]
         self.structure = Structure([item for item in saved.objects if item.is_structure])
         self._context = VoxelCloud(CONTEXT_VOXEL)
         if saved.cloud is not None:
             self._context.add(saved.cloud)
-        self._next_id = 1 + max((int(item.id) for item in saved.objects if str(item.id).isdecimal()), default=0)
+        self.next_id = max([first_id, *(int(item.id) + 1 for item in saved.objects if str(item.id).isdecimal())])
         self._scene: Scene | None = saved
         self._resumed, self._views, self._corrected_at = bool(saved.objects), 0, 0
 
@@ -118,7 +118,8 @@ class ObjectMap:
         if self._scene is None:
             things = self._things()
             cloud = self._context.cloud()
-            self._scene = Scene((*things, *self.structure.objects(cloud.points)), cloud, self.frame_id, self.robot)
+            objects = (*things, *self.structure.objects(cloud.points))
+            self._scene = Scene(objects, cloud, self.frame_id, self.robot, self.anchor)
         return self._scene
 
     def _things(self) -> list[SceneObject]:
@@ -158,8 +159,8 @@ class ObjectMap:
             }
             track = max(open_tracks, key=open_tracks.__getitem__, default=None)
             if track is None:
-                track = Track(self._next_id)
-                self._next_id += 1
+                track = Track(self.next_id)
+                self.next_id += 1
                 # Earlier views that held this surface and found nothing there speak against it too.
                 track.misses = min(
                     _MOST_EARLIER_MISSES,

@@ -10,8 +10,8 @@ from safetensors.numpy import save
 
 from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
-from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.scene import Pose2D, Scene, SceneObject
+from refer_nodes.geometry.cloud import Cloud, compact
+from refer_nodes.scene import Anchor, Pose2D, Scene, SceneObject
 from refer_nodes.sources.object_list import ListedObject
 
 FORMAT = "refer_nodes map"
@@ -30,7 +30,7 @@ def save_map(scene: Scene, path: Path) -> None:
     arrays = {}
     for name, cloud in clouds.items():
         if cloud is not None:
-            arrays[f"{name}.points"] = np.ascontiguousarray(cloud.points, np.float32)
+            arrays[f"{name}.points"] = np.ascontiguousarray(compact(cloud.points))
             arrays[f"{name}.colors"] = np.ascontiguousarray(cloud.colors_or_gray)
     objects = [
         {
@@ -43,7 +43,10 @@ def save_map(scene: Scene, path: Path) -> None:
         }
         for item in scene.objects
     ]
-    content = {"frame_id": scene.frame_id, "robot": scene.robot and asdict(scene.robot), "objects": objects}
+    robot = scene.robot and asdict(scene.robot)
+    content: dict[str, object] = {"frame_id": scene.frame_id, "robot": robot, "objects": objects}
+    if scene.anchor:
+        content["anchor"] = {"frame_id": scene.anchor.frame_id, "pose": scene.anchor.pose.tolist()}
     write_atomically(path, save(arrays, {"format": FORMAT, "version": str(VERSION), "scene": json.dumps(content)}))
 
 
@@ -63,6 +66,7 @@ def load_map(path: Path) -> Scene:
             _cloud(arrays, "context"),
             str(content["frame_id"]),
             content["robot"] and Pose2D(**content["robot"]),
+            _anchor(content["anchor"]) if "anchor" in content else None,
         )
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"cannot open the map {path}: {str(error).splitlines()[0]}") from error
@@ -75,6 +79,10 @@ def _cloud(arrays: dict[str, np.ndarray], name: str) -> Cloud | None:
     if points.shape[1:] != (3,) or colors.shape != points.shape or not np.isfinite(points).all():
         raise ValueError("its points are damaged")
     return Cloud(points, colors)
+
+
+def _anchor(entry: dict) -> Anchor:
+    return Anchor(str(entry["frame_id"]), np.array(entry["pose"], float).reshape(4, 4))
 
 
 def _object(entry: dict, cloud: Cloud | None) -> SceneObject:
