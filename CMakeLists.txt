@@ -20,6 +20,13 @@ if(INSTALL_PYTHON)
   set(venvs "${PROJECT_SOURCE_DIR}/.venv-$ENV{ROS_DISTRO}" "${python_folder}/..")
 else()
   set(venvs ../..)  # from lib/refer_nodes in the venv that pip installs into
+  # No setup.bash puts a venv on the library path, so ROS finds a type support by name only if it is loaded already.
+  foreach(support fastrtps_c introspection_c)
+    if(TARGET ${PROJECT_NAME}__rosidl_typesupport_${support})
+      set_property(TARGET ${PROJECT_NAME}__rosidl_generator_py APPEND PROPERTY LINK_LIBRARIES
+        -Wl,--no-as-needed ${PROJECT_NAME}__rosidl_typesupport_${support})
+    endif()
+  endforeach()
 endif()
 
 function(install_executable name destination module argument)

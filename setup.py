@@ -62,11 +62,14 @@ class BuildInterfaces(build_ext):
             prefix = str(Path(metadata.distribution("ros-ament-cmake").locate_file("")).parents[2])
             environment["AMENT_PREFIX_PATH"] = environment["CMAKE_PREFIX_PATH"] = prefix
         shutil.rmtree(build, ignore_errors=True)  # its cache names the last build's temporary environment
+        # From <prefix>/lib, and from the package in site-packages or, if editable, in the source tree.
+        libraries = f"$ORIGIN;{Path(sys.prefix, 'lib') if self.editable_mode else '$ORIGIN/../../..'}"
         options = {
             "BUILD_TESTING": "OFF",
             "INSTALL_PYTHON": "OFF",
             "PYTHON_INSTALL_DIR": "python",
             "CMAKE_INSTALL_PREFIX": stage,
+            "CMAKE_INSTALL_RPATH": libraries,
             "Python3_EXECUTABLE": sys.executable,
         }
         definitions = [f"-D{name}={value}" for name, value in options.items()]
