@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from refer_nodes.errors import InputError
+from refer_nodes.ros.names import own_tf, view_frame
 from refer_nodes.ros.params_file import read_sections, refuse_stray_sections, values_for
 from refer_nodes.thor.config import ThorConfig
 
@@ -127,12 +128,17 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
         node("captioner", "device"),
         node("grounder", "device", "goal_topic"),
     ]
+    # The player and RViz must agree with the mapper, wherever that was told.
+    tf_topic = values["tf_topic"] or values_for(sections, f"{namespace}/mapper").get("tf_topic", "")
+    tf = own_tf(tf_topic, robot)
     if bag:
-        nodes.append(node("player", *_TOPICS, "tf_topic", bag=bag))
+        nodes.append(node("player", *_TOPICS, bag=bag, **({"tf_topic": tf_topic} if tf_topic else {})))
     if _flag(values, "rviz"):
-        mapper = values_for(sections, f"{namespace}/mapper") | nodes[0].parameters
-        arguments = ("-d", str(share / RVIZ_CONFIG), "-f", str(mapper.get("map_frame", "map")))
-        nodes.append(NodeSpec("rviz2", "rviz2", namespace, clock, arguments=arguments))
+        # The mapper hangs the view frame below whichever frame the map is in. It says so on the robot's own TF
+        # even while it reads /tf, which cannot be known here.
+        arguments = ("-d", str(share / RVIZ_CONFIG), "-f", view_frame(robot))
+        remappings = {"/tf": tf, "/tf_static": f"{tf}_static"}
+        nodes.append(NodeSpec("rviz2", "rviz2", namespace, clock, arguments=arguments, remappings=remappings))
     return nodes
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import yaml
 from rclpy.utilities import remove_ros_args
@@ -28,7 +29,7 @@ class Section:
         return self.nodes.rpartition("/")[2]
 
 
-def _fault(problem: str, mark: yaml.Mark) -> yaml.MarkedYAMLError:
+def _fault(problem: str, mark: Any) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
 
 
@@ -44,7 +45,7 @@ def _values(node: yaml.Node, prefix: str = "") -> Iterator[tuple[str, str]]:
             yield from _values(value, f"{prefix}{name}.")
         elif isinstance(value, yaml.SequenceNode):
             yield prefix + name, ""
-        elif value.value or value.style:
+        elif isinstance(value, yaml.ScalarNode) and (value.value or value.style):
             yield prefix + name, value.value
         else:
             raise _fault(f'{name} has no value; an empty string is ""', value.start_mark)

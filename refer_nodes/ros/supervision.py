@@ -45,8 +45,10 @@ class Deaths:
         """Raises if the whole graph should end."""
         node, now = self._node, monotonic()
         self._count, self._last = 1 if now - self._last > _PROVEN else self._count + 1, now
-        # Starting again does not mend a bad parameter or a missing model, and nothing runs without its simulator.
-        if node.executable == "thor_bridge" or (node.package == "refer_nodes" and status == BAD_INPUT):
+        # Starting again does not mend a bad parameter or a missing model. Without its simulator, or with a player
+        # that has crashed, the rest would wait for ever.
+        failed = status == BAD_INPUT if node.respawn else status != 0
+        if node.executable == "thor_bridge" or (node.package == "refer_nodes" and failed):
             raise InputError(f"the {node.executable} node ended with status {status}")
         if node.respawn and self._count > MOST_RESPAWNS:
             raise InputError(f"the {node.executable} node ended {self._count} times, the last with status {status}")

@@ -25,12 +25,53 @@ def test_arguments_reach_their_nodes():
     assert yaml.safe_load(Path(nodes["rviz2"].arguments[1]).read_text())["Visualization Manager"]["Displays"]
 
 
+def graph(**given):
+    return {node.executable: node for node in robot_graph(given, ROOT)}
+
+
+def test_the_robots_own_arguments_reach_their_nodes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "office.map").touch()
+    nodes = graph(tf_topic="/a/tf", map="office.map", depth_scale="4000", goal_topic="/goal_pose", bag=".")
+    expected = {"tf_topic": "/a/tf", "map": str(tmp_path / "office.map"), "depth_scale": 4000.0}
+    assert expected.items() <= nodes["mapper"].parameters.items()
+    assert nodes["grounder"].parameters == {"goal_topic": "/goal_pose"}
+    assert nodes["player"].parameters["tf_topic"] == "/a/tf"
+    assert list(graph()["mapper"].parameters) == ["run_id"]
+
+
+@pytest.mark.parametrize(
+    ("given", "frame", "remappings"),
+    [
+        ({}, "refer_view", {"/tf": "/tf", "/tf_static": "/tf_static"}),
+        ({"namespace": "r2"}, "r2/refer_view", {"/tf": "/r2/tf", "/tf_static": "/r2/tf_static"}),
+        ({"namespace": "r2", "tf_topic": "/tf"}, "r2/refer_view", {"/tf": "/tf", "/tf_static": "/tf_static"}),
+    ],
+)
+def test_rviz_follows_the_nodes(given, frame, remappings):
+    rviz = graph(rviz="true", **given)["rviz2"]
+    assert (rviz.arguments[-1], rviz.remappings) == (frame, remappings)
+
+
+def test_rviz_and_the_player_follow_a_params_file(tmp_path):
+    path = tmp_path / "params.yaml"
+    path.write_text("/**/mapper: {ros__parameters: {tf_topic: /base/tf}}")
+    nodes = graph(rviz="true", params_file=str(path), bag=str(tmp_path))
+    assert nodes["rviz2"].remappings == {"/tf": "/base/tf", "/tf_static": "/base/tf_static"}
+    assert nodes["player"].parameters["tf_topic"] == "/base/tf"
+
+
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
         ({"colour": "x"}, "unknown argument colour"),
         ({"rviz": "maybe"}, "true or false"),
         ({"bag": "/nowhere"}, "there is no"),
+        ({"map": "/nowhere"}, "map: there is no"),
+        ({"depth_scale": "mm"}, "positive number"),
+        ({"depth_scale": "-1"}, "positive number"),
+        ({"depth_scale": "nan"}, "positive number"),
+        ({"tf_topic": "a b"}, "no topic name"),
         ({"namespace": "2 b"}, "namespace"),
     ],
 )

@@ -139,6 +139,14 @@ def test_only_rare_deaths_are_forgiven(monkeypatch, minutes, respawns):
     assert forgiven == respawns
 
 
+def test_the_graph_outlives_a_crashed_rviz_but_not_a_crashed_player():
+    *_, player, rviz = graph_for({"bag": str(RECORDING), "rviz": "true"})
+    supervision.Deaths(rviz).record(-signal.SIGABRT)
+    supervision.Deaths(player).record(0)
+    with pytest.raises(InputError, match="the player node ended with status 1"):
+        supervision.Deaths(player).record(1)
+
+
 def test_without_rviz_the_rest_goes_on(monkeypatch, tmp_path, capfd):
     monkeypatch.setenv("PATH", str(tmp_path))
     with running(graph_for({"rviz": "true"})[-1:]) as graph:
