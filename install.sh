@@ -78,7 +78,7 @@ torch_for_hardware() {
   elif ! has nvidia-smi; then
     echo cpu
   else
-    IFS=', ' read -r driver capability < <(nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader) || true
+    IFS=', ' read -r driver capability <<<"$(nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader)"
     if [[ ! $driver =~ ^[0-9] ]] || ! at_least "$driver" 525; then
       say "no NVIDIA driver of version 525 or later answers, so this gets the CPU's torch"
       echo cpu
