@@ -1,6 +1,8 @@
 """The one folder in which the mapper node saves and loads maps."""
 
+import contextlib
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from refer_nodes.errors import InputError
@@ -12,12 +14,13 @@ _KEPT_AUTOSAVES = 10
 
 
 class MapFolder:
-    def __init__(self, folder: Path, run_id: str) -> None:
+    def __init__(self, folder: Path, run_id: str, map_frame: str = "map") -> None:
         """Autosaves go by `run_id`: a map from another launch may lie in another frame, and must not be resumed."""
         if not re.fullmatch(r"[\w-]{1,100}", run_id):
             raise InputError(f"run_id {run_id!r} may hold only letters, digits, - and _")
-        self._folder = folder.resolve()
+        self._folder, self._map_frame = folder.resolve(), map_frame
         self._autosave = self._folder / "autosave" / f"run-{run_id}.map"
+        self._running = self._autosave.with_suffix(".running")
 
     def save(self, name: str, scene: Scene) -> Path:
         path = self._path(name)
@@ -27,20 +30,49 @@ class MapFolder:
         return path
 
     def load(self, name: str) -> Scene:
-        path = self._path(name)
-        if not path.is_file():
-            raise InputError(f"there is no map {path}")
-        return load_map(path) if is_saved_map(path) else read_object_list(path)
+        return self._read(self._path(name))
 
-    def autosave(self, scene: Scene) -> None:
-        if scene.objects or self._autosave.exists():
+    def load_anywhere(self, name: str) -> Scene:
+        """For whoever starts the node: a path, or else a name in the folder."""
+        path = Path(name).expanduser()
+        return self._read(self._folder / path if not path.exists() and (self._folder / path).exists() else path)
+
+    def begin_run(self) -> bool:
+        """Whether this run has begun before and never ended, as when its mapper was killed."""
+        with contextlib.suppress(OSError):  # a folder that cannot be written to still serves for loading
+            if self._running.exists():
+                return True
+            self._running.parent.mkdir(parents=True, exist_ok=True)
+            self._running.touch()
+            self._prune("run-*.running")
+        return False
+
+    def end_run(self) -> None:
+        with contextlib.suppress(OSError):
+            self._running.unlink()
+
+    def autosave(self, scene: Scene, even_empty: bool = False) -> None:
+        if scene.objects or even_empty or self._autosave.exists():
             save_map(scene, self._autosave)
-            runs = sorted(self._autosave.parent.glob("run-*.map"), key=lambda path: path.stat().st_mtime)
-            for old in runs[:-_KEPT_AUTOSAVES]:
-                old.unlink(missing_ok=True)
+            self._prune("run-*.map")
 
     def autosaved(self) -> Scene | None:
         return load_map(self._autosave) if self._autosave.is_file() else None
+
+    def _prune(self, pattern: str) -> None:
+        for old in sorted(self._autosave.parent.glob(pattern), key=lambda path: path.stat().st_mtime)[
+            :-_KEPT_AUTOSAVES
+        ]:
+            old.unlink(missing_ok=True)
+
+    def _read(self, path: Path) -> Scene:
+        if not path.is_file():
+            raise InputError(f"there is no map {path}")
+        try:
+            # An object list names no frame.
+            return load_map(path) if is_saved_map(path) else replace(read_object_list(path), frame_id=self._map_frame)
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from error
 
     def _path(self, name: str) -> Path:
         """Any peer on the graph may call the services, so names stay inside the folder."""

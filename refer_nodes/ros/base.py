@@ -1,22 +1,26 @@
-"""What the nodes share: lifecycle, parameters and quality of service."""
+"""What the nodes share: lifecycle, threads and quality of service."""
 
 import contextlib
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import fields
+from functools import partial
 from typing import Any, TypeVar
 
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from lifecycle_msgs.srv import ChangeState
 from rclpy.clock import Clock, ClockType
-from rclpy.exceptions import ParameterException
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 
 from refer_nodes.errors import InputError
 from refer_nodes.ros.diagnostics import Diagnostics
+from refer_nodes.ros.log import RosLog
+from refer_nodes.ros.parameters import read_parameter
+from refer_nodes.ros.threads import Pulse, Worker
 
 Config = TypeVar("Config")
+_REPORT_PERIOD = 1.0  # seconds
 
 
 def latched(depth: int = 1) -> QoSProfile:
@@ -24,30 +28,50 @@ def latched(depth: int = 1) -> QoSProfile:
     return QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
+def waiting_messages(subscription: Any, most: int) -> list[Any]:
+    """An executor takes one message a turn, so on a busy machine a fast topic would fall behind."""
+    messages: list[Any] = []
+    with subscription.handle:
+        while len(messages) < most and (taken := subscription.handle.take_message(subscription.msg_type, False)):
+            messages.append(taken[0])
+    return messages
+
+
 class ReferNode(LifecycleNode):
-    """Configuring runs `load`. Activating runs `connect`, and deactivating destroys whatever that created."""
+    """Configuring runs `load`. Activating runs `connect`, and deactivating destroys whatever that created.
+
+    Callbacks must be brief: they leave slow work to `worker`.
+    """
 
     def __init__(self, name: str) -> None:
         # A launch file or `-r __ns:=` replaces this namespace.
         super().__init__(name, namespace="refer")
+        self.robot = self.get_namespace().rpartition("/")[0]
         # For chores that go on while simulated time stands still.
         self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        # Run on deactivation, last first, when the worker has stopped and the topics are still there.
+        self.endings = contextlib.ExitStack()
+        self._package_log = RosLog(self)
         self._failure: Exception | None = None
         self._permanent = self._entities()
+        for service in self.services:
+            if service.srv_type is ChangeState:
+                service.callback = partial(self._change_if_possible, service.callback)
 
     def load(self) -> None:
         """Reads parameters, and loads the models."""
 
     def connect(self) -> None:
-        """Creates topics, services and timers."""
+        """Creates topics, services and timers. Whatever else it starts, it adds to `endings`."""
 
-    def disconnect(self) -> None:
-        """Stops whatever else `connect` started. It may be called when nothing was."""
+    @property
+    def autostarts(self) -> bool:
+        return self.parameter(
+            "autostart", True, "Configure and activate at once; false leaves that to a lifecycle manager"
+        )
 
     def start(self) -> None:
-        if self.parameter(
-            "autostart", True, "Configure and activate at once; false leaves that to a lifecycle manager"
-        ):
+        if self.autostarts:
             for transition in (self.trigger_configure, self.trigger_activate):
                 transition()
                 if self._failure:
@@ -57,14 +81,13 @@ class ReferNode(LifecycleNode):
         return self._attempt(self.load)
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self.diagnostics = Diagnostics(self)
-        outcome = self._attempt(self.connect)
+        outcome = self._attempt(self._activate)
         if self._failure:
             self.on_deactivate(state)
         return outcome
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self.disconnect()
+        self.endings.close()
         for entity, destroy in self._entities().items():
             if entity not in self._permanent:
                 destroy(entity)
@@ -73,8 +96,40 @@ class ReferNode(LifecycleNode):
     on_shutdown = on_deactivate
 
     def destroy_node(self) -> None:
-        self.disconnect()
+        self.endings.close()
+        self._package_log.close()
         super().destroy_node()
+
+    def _activate(self) -> None:
+        self.diagnostics = Diagnostics(self)
+        if not self.autostarts:
+            self._bond()
+        self.worker = Worker(partial(self.dropping_bad, "a job"))
+        try:
+            self.connect()
+        finally:
+            self.endings.callback(self.worker.stop)
+        # Last, so that the first report is of a whole node.
+        reports = Pulse(_REPORT_PERIOD, self.diagnostics.publish, partial(self.dropping_bad, "a report"))
+        self.endings.callback(reports.stop)
+
+    def _bond(self) -> None:
+        try:
+            from refer_nodes.ros.bond import Heartbeat
+        except ImportError:
+            self.get_logger().warning(
+                "The ROS package bond is missing: install it, or set the manager's bond_timeout to 0"
+            )
+        else:
+            self.endings.callback(Heartbeat(self, partial(self.dropping_bad, "a heartbeat")).stop)
+
+    def _change_if_possible(self, change: Callable[[Any, Any], Any], request: Any, response: Any) -> Any:
+        """Nav2's manager deactivates every node after a crash, even a new one. rclpy would end the node for that."""
+        try:
+            return change(request, response)
+        except RuntimeError:
+            self.get_logger().warning(f"Transition {request.transition.id} is not possible in this state")
+            return ChangeState.Response(success=False)
 
     def _attempt(self, step: Callable[[], None]) -> TransitionCallbackReturn:
         """rclpy swallows what a transition raises."""
@@ -83,7 +138,7 @@ class ReferNode(LifecycleNode):
             step()
         except Exception as error:
             self._failure = error
-            if not self.get_parameter("autostart").value:
+            if not self.autostarts:
                 self.get_logger().error(_explained(error))
             return TransitionCallbackReturn.FAILURE
         return TransitionCallbackReturn.SUCCESS
@@ -101,18 +156,7 @@ class ReferNode(LifecycleNode):
 
     def parameter(self, name: str, default: Any, description: str, limits: tuple[Any, Any] | None = None) -> Any:
         """Declares a parameter that cannot be set later."""
-        descriptor = ParameterDescriptor(description=description, read_only=True)
-        if limits and isinstance(default, int):
-            descriptor.integer_range = [IntegerRange(from_value=limits[0], to_value=limits[1])]
-        elif limits:
-            descriptor.floating_point_range = [FloatingPointRange(from_value=limits[0], to_value=limits[1])]
-        try:
-            if not self.has_parameter(name):
-                self.declare_parameter(name, list(default) if isinstance(default, tuple) else default, descriptor)
-        except ParameterException as error:
-            raise InputError(f"parameter {name}: {error}") from error
-        value = self.get_parameter(name).value
-        return tuple(value) if isinstance(default, tuple) else value
+        return read_parameter(self, name, default, description, limits)
 
     def parameters_for(self, config: Callable[..., Config]) -> Config:
         """One parameter for each field of a configuration class."""
@@ -125,7 +169,14 @@ class ReferNode(LifecycleNode):
         )
 
     def device(self) -> str:
-        return self.parameter("device", "auto", "Where networks run: auto, cpu, cuda or cuda:N")
+        """Logged when it is first asked for."""
+        from refer_nodes.nn.devices import describe_device  # a client, or the player, needs no torch
+
+        known = self.has_parameter("device")
+        name = self.parameter("device", "auto", "Where networks run: auto, cpu, cuda or cuda:N")
+        if not known:
+            self.get_logger().info(f"Device: {describe_device(name)}")
+        return name
 
     def header(self, frame_id: str) -> Header:
         return Header(stamp=self.get_clock().now().to_msg(), frame_id=frame_id)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from tf2_msgs.msg import TFMessage
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture
 from refer_nodes.ros.base import ReferNode, latched
+from refer_nodes.ros.tf import TfListener, find_tf
 from refer_nodes.sources import topics as names
 from refer_nodes.sources.decoding import ros_decoder
 from refer_nodes.sources.rig import CameraRig, Handler
@@ -26,7 +28,6 @@ SENSOR_TYPES = {
 _SEARCH_PERIOD = 0.25  # seconds
 _FLOWING = 1.0  # since the last frame
 _PATIENCE = 3.0
-_TF_DEPTH = 200
 
 
 def sensor_topics(node: Node) -> dict[str, str]:
@@ -47,42 +48,70 @@ def matching_qos(node: Node, topic: str) -> QoSProfile:
     return latched(5) if kept else QoSProfile(depth=5)
 
 
+@dataclass(frozen=True)
+class CameraSettings:
+    topics: names.CameraTopics
+    map_frame: str
+    tf_topic: str  # empty to find it
+    depth_scale: float | None
+
+
 class CameraInput:
     def __init__(
-        self, node: ReferNode, named: names.CameraTopics, map_frame: str, on_capture: Callable[[Capture], None]
+        self,
+        node: ReferNode,
+        settings: CameraSettings,
+        tf_topic: str,
+        on_capture: Callable[[Capture], None],
+        on_own_tf: Callable[[], None],
     ) -> None:
-        self._node, self._named, self._map_frame, self._on_capture = node, named, map_frame, on_capture
-        self._robot = node.get_namespace().rpartition("/")[0]
-        self.rig = CameraRig(map_frame, ros_decoder())
-        self._cameras: list[names.CameraTopics] = []
-        self._handlers: dict[str, Handler] = {}
+        """It starts on `tf_topic`. If that is /tf and the robot's own appears, it moves there and calls `on_own_tf`."""
+        self._node, self._settings, self._on_capture, self._on_own_tf = node, settings, on_capture, on_own_tf
+        self._decoder = ros_decoder(settings.depth_scale)
         self._subscriptions: dict[str, Any] = {}
         self._heard: set[str] = set()
         self._not_found: str | None = None
         self._unposed: str | None = None
         self._last_frame = time.monotonic() - _FLOWING
         self._last_flush = time.monotonic()
-        self._links: dict[str, Any] = {}
-        for topic, qos in (("/tf", QoSProfile(depth=_TF_DEPTH)), ("/tf_static", latched(100))):
-            self._links[topic] = node.create_subscription(TFMessage, topic, partial(self._receive_links, topic), qos)
-        node.create_timer(_SEARCH_PERIOD, self._search, clock=node.steady_clock)
-        node.diagnostics.checks.append(self.problem)
+        self._problem: str | None = None
+        self._start_on(tf_topic)
+        node.create_timer(_SEARCH_PERIOD, self._look_round, clock=node.steady_clock)
+        node.diagnostics.checks.append(lambda: self._problem)
 
-    def problem(self) -> str | None:
+    def _start_on(self, tf_topic: str) -> None:
+        """With nothing kept of another topic's transforms, nor any frame that waited for them."""
+        self.rig = CameraRig(self._settings.map_frame, self._decoder)
+        self._use([])
+        self._tf = TfListener(self._node, tf_topic, self._receive_links)
+        self._node.get_logger().info(f"TF comes from {tf_topic} and {tf_topic}_static")
+
+    def _use(self, cameras: list[names.CameraTopics]) -> None:
+        for subscription in self._subscriptions.values():
+            self._node.destroy_subscription(subscription)
+        self._cameras, self._handlers, self._subscriptions = cameras, self.rig.handlers(cameras), {}
+
+    def _look_round(self) -> None:
+        node = self._node
+        # Never back to /tf: the robot's own is silent while its drivers restart.
+        if self._tf.topic == "/tf" and (own := find_tf(node, node.robot, self._settings.tf_topic)) != "/tf":
+            self._tf.close()
+            self._start_on(own)
+            self._on_own_tf()
+        self._search()
+        self._problem = self._what_is_wrong()
+        if skipped := self.rig.skipped:
+            node.diagnostics.values["frames skipped"] = f"{len(skipped)}, mostly as {skipped.commonest}"
+
+    def _what_is_wrong(self) -> str | None:
         if time.monotonic() - self._last_frame < _PATIENCE + _FLOWING:
             return self._unposed
         quiet = [topic for topic in self._subscriptions if topic not in self._heard]
         silence = f"nothing has arrived on {', '.join(quiet)}" if quiet else None
         return f"No frames: {self._not_found or silence or self.rig.stalled or 'the camera has stopped'}"
 
-    def _receive_links(self, topic: str, message: TFMessage) -> None:
-        """All that waits, too. An executor takes one message a turn, so on a busy machine TF would fall behind."""
-        handle, waiting = self._links[topic].handle, [message]
-        with handle:
-            while len(waiting) < _TF_DEPTH and (taken := handle.take_message(TFMessage, False)):
-                waiting.append(taken[0])
-        for links in waiting:
-            self._receive(topic, partial(self.rig.add_transforms, static=topic == "/tf_static"), links)
+    def _receive_links(self, topic: str, message: TFMessage, static: bool) -> None:
+        self._receive(topic, partial(self.rig.add_transforms, static=static), message)
 
     def _receive(self, topic: str, add: Handler, message: Any) -> None:
         self._heard.add(topic)
@@ -95,9 +124,8 @@ class CameraInput:
             self._last_frame = self._last_flush = time.monotonic()
             self._node.diagnostics.counts["frames"] += 1
             posed = capture.map_from_sensor is not None
-            self._unposed = (
-                None if posed else f"No TF from {capture.frame_id!r} to {self._map_frame!r}: each view stands alone"
-            )
+            missing = f"No TF from {capture.frame_id!r} to {self._settings.map_frame!r} on {self._tf.topic}"
+            self._unposed = None if posed else f"{missing}: each view stands alone"
             self._on_capture(capture)
 
     def _search(self) -> None:
@@ -108,18 +136,18 @@ class CameraInput:
         elif now - self._last_flush > _PATIENCE:  # no later stamp has come to end the wait for TF
             with self._node.dropping_bad("a frame"):
                 self._hand_on(flush=True)
-        flowing = now - self._last_frame < _FLOWING
+        flowing = bool(self._cameras) and now - self._last_frame < _FLOWING
         if flowing and self._subscriptions.keys() == self._handlers.keys():
             return
-        wanted = set(",".join(vars(self._named).values()).split(","))
+        wanted = set(",".join(vars(self._settings.topics).values()).split(","))
         available = {
             topic: kind
             for topic, kind in sensor_topics(self._node).items()
-            if topic.startswith(self._robot + "/") or topic in wanted
+            if topic.startswith(self._node.robot + "/") or topic in wanted
         }
         try:
             # While frames flow, another camera that appears must not unseat this one.
-            cameras = self._cameras if flowing else names.find_cameras(available, self._named)
+            cameras = self._cameras if flowing else names.find_cameras(available, self._settings.topics)
         except InputError as error:
             self._not_found = str(error)
         else:
@@ -129,9 +157,7 @@ class CameraInput:
     def _subscribe(self, cameras: list[names.CameraTopics], available: dict[str, str]) -> None:
         node = self._node
         if cameras != self._cameras:
-            for subscription in self._subscriptions.values():
-                node.destroy_subscription(subscription)
-            self._cameras, self._handlers, self._subscriptions = cameras, self.rig.handlers(cameras), {}
+            self._use(cameras)
             node.get_logger().info("Reading " + ", ".join(sorted(self._handlers.keys() & available.keys())))
         for topic in self._handlers.keys() & available.keys():
             qos, old = matching_qos(node, topic), self._subscriptions.get(topic)

@@ -1,5 +1,7 @@
 """The `captioner` node: the map and its keyframes in; captions and a captioned image out."""
 
+from collections import deque
+
 import torch
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
@@ -15,10 +17,11 @@ from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.ros import conversions
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.markers import MarkerPublisher, text_marker
+from refer_nodes.ros.requests import serve
 from refer_nodes.scene import Scene
 from refer_nodes.viz.frame_picture import draw_frame
+from refer_nodes.viz.style import WHITE
 
-_WHITE = (255, 255, 255)
 _PERIOD = 2.0  # seconds; a map and its keyframe arrive apart, and are captioned together
 
 
@@ -34,7 +37,8 @@ class CaptionerNode(ReferNode):
         if isinstance(self._captioner, Captioner):
             self._captioner.backbone  # noqa: B018 (loaded now, not at the first frame)
         self._scene, self._captions = Scene(), list[Caption]()
-        self._objects: msg.ObjectArray | None = None
+        self._maps: deque[msg.ObjectArray] = deque(maxlen=1)
+        self._keyframes: deque[msg.Keyframe] = deque(maxlen=5)
         self._header = Header()
         self._keyframe: tuple[Keyframe, Header] | None = None
         self._stale = False
@@ -42,23 +46,28 @@ class CaptionerNode(ReferNode):
     def connect(self) -> None:
         self._publisher = self.create_publisher(msg.CaptionArray, "captions", latched())
         self._image = self.create_publisher(Image, "image", latched())
-        self._markers = MarkerPublisher(self)
-        self.create_subscription(
-            msg.ObjectArray, "objects", lambda message: setattr(self, "_objects", message), latched()
-        )
-        self.create_subscription(msg.Keyframe, "keyframe", self._observe, latched(5))
-        self.create_timer(_PERIOD, self._update, clock=self.steady_clock)
-        self.create_service(srv.Describe, "describe", self._describe)
+        # Apart from `markers`: a room's captions all at once cover each other.
+        self._markers = MarkerPublisher(self, "caption_markers", ("captions",), inherited=300)
+        self.create_subscription(msg.ObjectArray, "objects", lambda message: self._maps.append(message), latched())
+        self.create_subscription(msg.Keyframe, "keyframe", self._queue, latched(5))
+        self.create_timer(_PERIOD, lambda: self.worker.soon(self._update), clock=self.steady_clock)
+        serve(self, srv.Describe, "describe", self._describe, lambda _, reason: srv.Describe.Response(text=reason))
 
-    def _observe(self, message: msg.Keyframe) -> None:
-        with self.dropping_bad("a keyframe"):
-            keyframe = conversions.keyframe_from(message)
-            self._captioner.observe(keyframe)
-            self._keyframe, self._stale = (keyframe, message.header), True
+    def _queue(self, message: msg.Keyframe) -> None:
+        self._keyframes.append(message)
+        self.worker.soon(self._observe)
+
+    def _observe(self) -> None:
+        for _ in range(len(self._keyframes)):
+            message = self._keyframes.popleft()
+            with self.dropping_bad("a keyframe"):
+                keyframe = conversions.keyframe_from(message)
+                self._captioner.observe(keyframe)
+                self._keyframe, self._stale = (keyframe, message.header), True
 
     def _update(self) -> None:
-        if self._objects is not None:
-            objects, self._objects = self._objects, None
+        if self._maps:
+            objects = self._maps.pop()
             with self.dropping_bad("a map"):
                 self._scene, self._header, self._stale = conversions.scene_from(objects), objects.header, True
                 self._captioner.retain(self._scene)
@@ -74,10 +83,12 @@ class CaptionerNode(ReferNode):
             msg.CaptionArray(header=self._header, captions=[self._message(caption) for caption in self._captions])
         )
         markers = [
-            (caption.object.id, text_marker("captions", caption.object, caption.text, _WHITE, 0.22, 0.06))
-            for caption in self._captions
+            text_marker(
+                (*one.object.box.center[:2], one.object.box.top + 0.1), f"{one.object.id}: {one.text}", WHITE, 0.05
+            )
+            for one in self._captions
         ]
-        self._markers.show(markers, self._scene.frame_id)
+        self._markers.show({"captions": markers}, self._scene.frame_id)
         if self._keyframe:
             picture = draw_frame(
                 self._keyframe[0], self._scene, {caption.object.id: caption.text for caption in self._captions}
@@ -96,10 +107,10 @@ class CaptionerNode(ReferNode):
             message.in_view, message.region = True, conversions.region_message(caption.object.id, box)
         return message
 
-    def _describe(self, request: srv.Describe.Request, response: srv.Describe.Response) -> srv.Describe.Response:
+    def _describe(self, request: srv.Describe.Request) -> srv.Describe.Response:
         self._update()
         captions = [caption for caption in self._captions if request.id in ("", str(caption.object.id))]
-        response.captions = [self._message(caption) for caption in captions]
+        response = srv.Describe.Response(captions=[self._message(caption) for caption in captions])
         response.success = bool(captions) or not request.id
         if not request.id:
             response.text = account_of_room(self._scene)

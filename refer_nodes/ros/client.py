@@ -85,7 +85,7 @@ class Client:
         """What the nodes last published, as RViz would show it."""
         from refer_nodes.viz.map_picture import draw_result
 
-        topics = {"objects": msg.ObjectArray, "cloud": PointCloud2, "captions": msg.CaptionArray, "image": Image}
+        topics = {"objects": msg.ObjectArray, "surfaces": PointCloud2, "captions": msg.CaptionArray, "image": Image}
         maps, clouds, captions, images = inboxes = [self.collect(kind, topic) for topic, kind in topics.items()]
         self.wait(lambda: all(inboxes), _QUIET)
         scene = replace(scene_from(maps[-1]) if maps else Scene(), cloud=cloud_from(clouds[-1]) if clouds else None)

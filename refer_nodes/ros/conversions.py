@@ -19,7 +19,7 @@ from refer_nodes import msg
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Box2D, Frame, Keyframe
 from refer_nodes.geometry.camera import Camera
-from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.cloud import Cloud, compact
 from refer_nodes.geometry.transforms import quaternion_of
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.scene import ObjectId, Pose2D, Scene, SceneObject
@@ -61,20 +61,25 @@ def object_id(text: str) -> ObjectId:
 
 
 def cloud_message(cloud: Cloud, header: Header) -> PointCloud2:
-    rows = np.zeros((len(cloud), 4), "<f4")
-    rows[:, :3] = cloud.points
-    rows.view(np.uint8)[:, 12:15] = cloud.colors_or_gray[:, ::-1]
+    """In 64 bits if it lies too far out for 32."""
+    points = compact(cloud.points)
+    size = points.itemsize
+    rows = np.zeros((len(cloud), 4), f"<f{size}")
+    rows[:, :3] = points
+    rows.view(np.uint8)[:, 3 * size : 3 * size + 3] = cloud.colors_or_gray[:, ::-1]
+    coordinate = PointField.FLOAT32 if size == 4 else PointField.FLOAT64
+    kinds = {"x": coordinate, "y": coordinate, "z": coordinate, "rgb": PointField.FLOAT32}
     fields = [
-        PointField(name=name, offset=4 * place, datatype=PointField.FLOAT32, count=1)
-        for place, name in enumerate(("x", "y", "z", "rgb"))
+        PointField(name=name, offset=size * place, datatype=kind, count=1)
+        for place, (name, kind) in enumerate(kinds.items())
     ]
     return PointCloud2(
         header=header,
         height=1,
         width=len(rows),
         fields=fields,
-        point_step=16,
-        row_step=16 * len(rows),
+        point_step=4 * size,
+        row_step=rows.nbytes,
         data=_bytes(rows),
         is_dense=True,
     )

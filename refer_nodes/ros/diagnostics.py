@@ -9,13 +9,15 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 from std_msgs.msg import Header
 
-_PERIOD = 1.0  # seconds
-_FAULT_SHOWN_FOR = 6.0
+_FAULT_SHOWN_FOR = 6.0  # seconds
 _REPEATED_AFTER = 30.0
 
 
 class Diagnostics:
-    """`checks` each give a standing problem, or None. `counts` and `values` are published as they stand."""
+    """`checks` each give a standing problem, or None. `counts` and `values` are published as they stand.
+
+    Reports go out from a thread of their own, so a check should only read what is ready.
+    """
 
     def __init__(self, node: Node) -> None:
         self._node = node
@@ -24,9 +26,8 @@ class Diagnostics:
         self.values: dict[str, str] = {}
         self._fault, self._fault_time = "", -_FAULT_SHOWN_FOR
         self._logged: dict[str, float] = {}
-        self._lock = threading.Lock()  # the mapper's worker reports too
+        self._lock = threading.Lock()
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        node.create_timer(_PERIOD, self._publish, clock=node.steady_clock)
 
     def dropped(self, what: str, reason: str) -> None:
         with self._lock:
@@ -43,7 +44,7 @@ class Diagnostics:
             self._logged[key] = now
         self._node.get_logger().warning(text)
 
-    def _publish(self) -> None:
+    def publish(self) -> None:
         problems = [problem for check in self.checks if (problem := check())]
         for problem in problems:
             self._log(problem[:25], problem)  # by its start, as figures in it may change

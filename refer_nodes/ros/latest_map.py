@@ -1,6 +1,7 @@
 """The grounder's copy of the map, encoded in the background so that queries need not wait for that."""
 
 import threading
+from collections.abc import Callable
 
 from refer_nodes import msg
 from refer_nodes.grounding.encoding import PreparedScene
@@ -13,13 +14,19 @@ _SAME_MAP = 0.8  # share of the objects that two messages have in common
 
 
 class LatestMap:
-    def __init__(self, node: ReferNode, grounder: Grounder) -> None:
+    def __init__(self, node: ReferNode, grounder: Grounder, on_change: Callable[[], None]) -> None:
         self._node, self._grounder, self._changed = node, grounder, threading.Condition()
-        self._prepared, self._running = grounder.prepare(Scene()), True
+        self._prepared, self._running, self._on_change = grounder.prepare(Scene()), True, on_change
         self._waiting: msg.ObjectArray | None = None
         node.create_subscription(msg.ObjectArray, "objects", self._receive, latched())
         self._worker = threading.Thread(target=self._work, daemon=True)
         self._worker.start()
+        node.endings.callback(self._stop)
+
+    @property
+    def scene(self) -> Scene:
+        """The last that was encoded, with no wait."""
+        return self._prepared.scene
 
     def _receive(self, message: msg.ObjectArray) -> None:
         with self._changed:
@@ -35,6 +42,7 @@ class LatestMap:
                 return
             with self._node.dropping_bad("a map"):
                 self._prepared = self._grounder.prepare(conversions.scene_from(message))
+                self._on_change()
             with self._changed:
                 self._waiting = None if self._waiting is message else self._waiting
                 self._changed.notify_all()
@@ -54,7 +62,7 @@ class LatestMap:
             self._changed.wait_for(self._is_current)
             return self._prepared
 
-    def stop(self) -> None:
+    def _stop(self) -> None:
         with self._changed:
             self._running = False
             self._changed.notify_all()

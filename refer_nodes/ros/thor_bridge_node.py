@@ -31,7 +31,6 @@ class ThorBridgeNode(ReferNode):
 
     def __init__(self) -> None:
         super().__init__("thor_bridge")
-        self._simulator: Simulator | None = None
 
     def load(self) -> None:
         self._config = self.parameters_for(ThorConfig)
@@ -42,8 +41,9 @@ class ThorBridgeNode(ReferNode):
 
     def connect(self) -> None:
         self.get_logger().info(f"Starting AI2-THOR in {self._config.scene}. Its first start downloads the Unity build.")
-        self._simulator = self._sim = Simulator(self._config)
-        self._output, robot = ThorOutput(self), self.get_namespace().rpartition("/")[0]
+        self._sim = Simulator(self._config)
+        self.endings.callback(self._sim.close)
+        self._output, robot = ThorOutput(self), self.robot
         self._command: tuple[float, Twist] = -math.inf, Twist()
         self._way: deque[Pose2D] = deque()
         self._shown, self._goal = self._sim.event.robot, self._sim.event.robot
@@ -55,11 +55,6 @@ class ThorBridgeNode(ReferNode):
         self.create_service(srv.ThorAction, "thor/action", self._act)
         self.create_timer(self._period, self._tick, clock=self.steady_clock)
         self._output.scene(self._sim.event, self._sim.reachable, self._show(0.0))
-
-    def disconnect(self) -> None:
-        simulator, self._simulator = self._simulator, None
-        if simulator:
-            simulator.close()
 
     def _show(self, elapsed: float) -> Any:
         self._time += elapsed

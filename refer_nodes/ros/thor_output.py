@@ -21,10 +21,10 @@ from refer_nodes.ros.markers import MarkerPublisher, box_marker
 from refer_nodes.scene import Scene
 from refer_nodes.thor.conventions import true_scene
 from refer_nodes.thor.simulator import Event
+from refer_nodes.viz.style import WHITE
 
 OPTICAL_FRAME = "camera_optical_frame"
 _LINK_FROM_OPTICAL = looking((0, 0, 0), 0, 0)
-_TRUE_COLOR = (255, 255, 255)
 
 
 def _organised(frame: Frame, header: Header) -> PointCloud2:
@@ -51,7 +51,7 @@ def _info(frame: Frame, header: Header) -> CameraInfo:
 
 class ThorOutput:
     def __init__(self, node: ReferNode) -> None:
-        robot, publisher = node.get_namespace().rpartition("/")[0], node.create_publisher
+        robot, publisher = node.robot, node.create_publisher
         makers: dict[tuple[type, str], Callable[[Frame, Header], Any]] = {
             (CameraInfo, "color/camera_info"): _info,
             (CameraInfo, "depth/camera_info"): _info,
@@ -65,7 +65,7 @@ class ThorOutput:
         self._labels = publisher(Image, "thor/instance_labels", 5)
         self._objects = publisher(msg.ObjectArray, "thor/true_objects", latched())
         self._reachable = publisher(PointCloud2, "thor/reachable", latched())
-        self._markers, self._truth = MarkerPublisher(node, "thor/true_markers"), Scene()
+        self._markers, self._truth = MarkerPublisher(node, "thor/true_markers", ("truth",), inherited=300), Scene()
         mount = conversions.transform_message(Header(frame_id="camera_link"), OPTICAL_FRAME, _LINK_FROM_OPTICAL)
         self._static = publisher(TFMessage, "/tf_static", latched())
         self._static.publish(TFMessage(transforms=[mount]))
@@ -74,9 +74,7 @@ class ThorOutput:
         self._truth, header = true_scene(event.metadata), Header(stamp=stamp, frame_id="map")
         self._objects.publish(conversions.scene_message(self._truth, header))
         self._reachable.publish(conversions.cloud_message(Cloud(np.pad(reachable, ((0, 0), (0, 1)))), header))
-        self._markers.show(
-            ((one.id, box_marker("truth", one, _TRUE_COLOR, 0.006)) for one in self._truth.things), "map"
-        )
+        self._markers.show({"truth": [box_marker(one.box, WHITE, 0.006) for one in self._truth.things]}, "map")
 
     def frame(self, event: Event, stamp: Any, velocity: tuple[float, ...]) -> None:
         """`velocity` is ahead, to the left and about z."""

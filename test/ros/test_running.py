@@ -91,14 +91,12 @@ def test_a_best_effort_cloud_with_no_tf_is_mapped_saved_and_loaded(client, maps,
     for cloud.header.stamp.sec in range(1, 400):
         camera.publish(PointCloud2(height=2, width=2))  # malformed, and harmless
         camera.publish(cloud)
-        if client.wait(lambda: images and links, 0.3):
+        if client.wait(lambda: images, 0.3):
             break
     assert says("No TF from 'lens' to 'map'")
     client.node.destroy_publisher(camera)
-    assert (links[0].transforms[0].header.frame_id, links[0].transforms[0].child_frame_id) == (
-        "lens",
-        "refer_level",
-    )
+    parents = {link.child_frame_id: link.header.frame_id for message in links for link in message.transforms}
+    assert parents == {"refer_level": "lens", "r2/refer_view": "refer_level"}
     couch = client.ask("the couch", 60).best
     assert couch.box.bottom == pytest.approx(0, abs=0.1)
     assert "couch" in client.call(srv.Describe, "describe", 30, id=str(couch.id)).text
@@ -163,7 +161,7 @@ def test_the_doctor_prints_the_line_to_launch(client, frame):
         "/oak/rgb/image_raw": image_message(frame.color[::4, ::4].copy(), header),
         "/oak/stereo/image_raw": Image(header=header, height=105, width=140, step=560, encoding="32FC1", data=depth),
         "/oak/rgb/camera_info": CameraInfo(height=105, width=140, k=small.matrix.ravel()),
-        "/tf": TFMessage(transforms=[link]),
+        "/oak/tf": TFMessage(transforms=[link]),
     }
     publishers = {topic: client.node.create_publisher(type(message), topic, 5) for topic, message in messages.items()}
     doctor = subprocess.Popen([REFER3D, "doctor"], stdout=subprocess.PIPE, text=True)
@@ -175,6 +173,7 @@ def test_the_doctor_prints_the_line_to_launch(client, frame):
     report = doctor.communicate()[0]
     assert doctor.returncode == 0, report
     assert "depth_topic:=/oak/stereo/image_raw camera_info_topic:=/oak/rgb/camera_info map_frame:=odom" in report
+    assert "robot.launch.py namespace:=oak " in report
 
 
 def test_another_detector_can_replace_the_mapper(client):
@@ -199,15 +198,10 @@ def test_another_detector_can_replace_the_mapper(client):
 
 
 def test_rviz_shows_topics_that_exist(client):
-    kinds = {
-        "PointCloud2": "sensor_msgs",
-        "Image": "sensor_msgs",
-        "MarkerArray": "visualization_msgs",
-        "PoseStamped": "geometry_msgs",
-    }
+    kinds = {"PointCloud2": "sensor_msgs", "Image": "sensor_msgs", "MarkerArray": "visualization_msgs"}
     displays = yaml.safe_load((CONFIG / "refer.rviz").read_text())["Visualization Manager"]["Displays"]
-    for display in (display for display in displays if "Topic" in display and display["Enabled"]):
-        kind = display["Class"].split("/")[1].replace("Pose", "PoseStamped")
+    for display in (display for display in displays if "Topic" in display and "THOR" not in display["Name"]):
+        kind = display["Class"].split("/")[1]
         publishers = client.node.get_publishers_info_by_topic(f"/r2/refer/{display['Topic']['Value']}")
         assert {publisher.topic_type for publisher in publishers} == {f"{kinds[kind]}/msg/{kind}"}
         assert {publisher.qos_profile.durability.name for publisher in publishers} == {

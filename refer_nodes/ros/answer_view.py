@@ -1,0 +1,69 @@
+"""The last answer as RViz shows it, for as long as its objects are in the map."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from visualization_msgs.msg import Marker
+
+from refer_nodes import msg
+from refer_nodes.geometry.boxes import vector3
+from refer_nodes.grounding.answer import Answer
+from refer_nodes.ros.base import ReferNode
+from refer_nodes.ros.markers import MarkerPublisher, arrow_marker, box_marker, line_marker, solid_marker, text_marker
+from refer_nodes.scene import Pose2D, Scene, SceneObject
+from refer_nodes.viz.cutaway import floor_level
+from refer_nodes.viz.signs import callout_place
+from refer_nodes.viz.style import FOUND, RIVAL, SIGN
+
+_SAME_PLACE = 1.0  # metres
+_SLACK = 0.08  # or the object's own points would bury its box
+_LETTERS, _COLUMNS = 0.22, 28
+
+
+def _still_there(match: SceneObject, scene: Scene) -> SceneObject | None:
+    """Another map may give its id to something else."""
+    same = (item for item in scene.objects if (item.id, item.label) == (match.id, match.label))
+    return next((item for item in same if math.dist(item.box.center, match.box.center) < _SAME_PLACE), None)
+
+
+def _markers(answer: Answer, caption: str, goal: Pose2D | None, scene: Scene) -> list[Marker]:
+    color, reply = (FOUND, caption) if answer.status == "found" else (RIVAL, answer.question)
+    boxes = [replace(match.box, size=vector3(np.add(match.box.size, _SLACK))) for match in answer.matches]
+    foot, head = np.array([*boxes[0].center[:2], boxes[0].top]), callout_place(answer.matches[0], scene)
+    sign = text_marker(head, f'"{answer.text}"\n{reply}', SIGN, _LETTERS, _COLUMNS)
+    sign.pose.position.z += _LETTERS * 0.85 * len(sign.text.splitlines())  # seen from above, heights are shortened
+    return [
+        *(box_marker(one, color, 0.04) for one in boxes),
+        *(solid_marker(one, color, 0.25) for one in boxes),
+        line_marker(np.array([foot, head]), color, 0.025),
+        sign,
+        *([arrow_marker((goal.x, goal.y, floor_level(scene) + 0.1), goal.yaw, color)] if goal else []),
+    ]
+
+
+class AnswerView:
+    def __init__(self, node: ReferNode) -> None:
+        self._markers = MarkerPublisher(node, "markers", ("answer",), inherited=20)
+        self._answer: Answer | None = None
+        self._goal: Pose2D | None = None
+        self._frame_id = ""
+        self._is_blank = False
+
+    def take(self, answer: Answer, frame_id: str, goal: Pose2D | None) -> None:
+        self._answer, self._frame_id, self._goal = answer, frame_id, goal
+
+    def draw(self, scene: Scene, captions: Mapping[str, msg.Caption]) -> None:
+        """What has once left the map is not shown again."""
+        moved, self._frame_id = scene.frame_id != self._frame_id, scene.frame_id
+        before = self._answer.matches if self._answer and not moved else ()
+        matches = tuple(filter(None, (_still_there(match, scene) for match in before)))
+        self._answer = replace(self._answer, matches=matches) if self._answer and matches else None
+        if self._answer:
+            caption = captions.get(str(matches[0].id))
+            text = caption.text if caption and caption.object.label == matches[0].label else matches[0].label
+            self._markers.show({"answer": _markers(self._answer, text, self._goal, scene)}, scene.frame_id)
+        elif moved or not self._is_blank:
+            self._markers.show({}, scene.frame_id)
+        self._is_blank = not self._answer

@@ -1,0 +1,70 @@
+"""The map as RViz shows it: a cut-away cloud, boxes and labels, and a frame to look at them in."""
+
+import time
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Header
+
+from refer_nodes.geometry.cloud import compact
+from refer_nodes.ros import conversions
+from refer_nodes.ros.base import ReferNode, latched
+from refer_nodes.ros.markers import MarkerPublisher, box_marker, text_marker
+from refer_nodes.ros.names import view_frame
+from refer_nodes.ros.tf import StaticLinks
+from refer_nodes.ros.threads import Worker
+from refer_nodes.scene import Scene
+from refer_nodes.viz.cutaway import cutaway, floor_level, shaded
+from refer_nodes.viz.signs import signs
+from refer_nodes.viz.style import WHITE, label_color, lightened
+
+_REST = 5.0  # times as long as drawing took, so that a large map leaves the processor to mapping
+_LONGEST_REST = 3.0  # seconds
+
+
+class MapView:
+    """The view frame hangs below whichever frame the map is in, so one RViz setting serves with TF or without."""
+
+    def __init__(self, node: ReferNode, links: StaticLinks, map_frame: str) -> None:
+        self._links, self._frame_id = links, view_frame(node.robot)
+        self._cloud = node.create_publisher(PointCloud2, "cloud", latched())
+        self._markers = MarkerPublisher(node, "markers", ("boxes", "labels"), inherited=300)
+        self._scene = Scene(frame_id=map_frame)
+        self._centred_in: str | None = None
+        self._centre(self._scene, np.zeros((0, 3)))
+        self._worker = Worker(partial(node.dropping_bad, "a view of the map"))
+        node.endings.callback(self._worker.stop)
+
+    def show(self, scene: Scene) -> None:
+        self._scene = scene
+        self._worker.soon(self._draw)
+
+    def centre_anew(self) -> None:
+        """On the next map. Otherwise the frame stays put, or the picture would jump as the map grows."""
+        self._worker.soon(lambda: setattr(self, "_centred_in", None))
+
+    def _draw(self) -> None:
+        scene, began = self._scene, time.monotonic()
+        cloud = shaded(cutaway(scene))
+        if self._centred_in != scene.frame_id:
+            self._centre(scene, cloud.points if len(cloud) else np.array([one.box.center for one in scene.objects]))
+        boxes = [box_marker(item.box, lightened(label_color(item), 0.3), 0.012) for item in scene.things]
+        labels = [text_marker(sign.place, sign.text, WHITE, sign.height) for sign in signs(scene.things, cloud)]
+        self._markers.show({"boxes": boxes, "labels": labels}, scene.frame_id)
+        # Unstamped, so that RViz can draw it long after TF's history has passed.
+        header = Header(frame_id=scene.frame_id)
+        if compact(cloud.points).dtype == np.float64:  # which RViz cannot read
+            cloud, header = replace(cloud, points=cloud.points - self._origin), Header(frame_id=self._frame_id)
+        self._cloud.publish(conversions.cloud_message(cloud, header))
+        self._worker.stopping.wait(min(_REST * (time.monotonic() - began), _LONGEST_REST))
+
+    def _centre(self, scene: Scene, points: np.ndarray) -> None:
+        self._centred_in, self._origin = None, np.zeros(3)
+        if len(points):
+            middle = np.quantile(points[:, :2], [0.05, 0.95], axis=0).mean(axis=0)
+            self._centred_in, self._origin = scene.frame_id, np.array([*middle, floor_level(scene)])
+        scene_from_view = np.eye(4)
+        scene_from_view[:3, 3] = self._origin
+        self._links.set(conversions.transform_message(Header(frame_id=scene.frame_id), self._frame_id, scene_from_view))
