@@ -11,6 +11,7 @@ import lightning
 import torch
 from lightning.pytorch.callbacks import ModelCheckpoint, TQDMProgressBar
 from lightning.pytorch.loggers import TensorBoardLogger
+from threadpoolctl import threadpool_limits
 from torch.utils.data import DataLoader, Dataset
 
 from refer_nodes.errors import InputError
@@ -18,6 +19,7 @@ from refer_nodes.nn.devices import resolve_device
 from training.schedule import Schedule
 
 Losses = dict[str, torch.Tensor]  # "loss" is minimised; the rest is logged
+_BATCHES_AHEAD = 6  # for each worker, so that one slow batch does not hold up the run
 
 
 class _Batches(Dataset[Any]):
@@ -33,6 +35,11 @@ class _Batches(Dataset[Any]):
 
 def _unchanged(batch: Any) -> Any:
     return batch
+
+
+def _one_core(worker: int) -> None:
+    """Or each worker's NumPy would start a thread for every core."""
+    threadpool_limits(1)
 
 
 class _Run(lightning.LightningModule):
@@ -56,6 +63,9 @@ class _Run(lightning.LightningModule):
             batch_size=None,
             num_workers=self.schedule.workers,
             collate_fn=_unchanged,
+            worker_init_fn=_one_core,
+            prefetch_factor=_BATCHES_AHEAD if self.schedule.workers else None,
+            pin_memory=self.device.type == "cuda" and self.schedule.workers > 0,
         )
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:

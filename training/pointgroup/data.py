@@ -1,97 +1,166 @@
-"""Scans of generated rooms, fused from rendered depth, and crops of them to train on."""
+"""Labelled scans, and batches of crops of them to train on."""
 
 import math
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
 
 from refer_nodes.geometry.boxes import yaw_rotation
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.geometry.transforms import apply
 from refer_nodes.geometry.voxels import voxel_means
 from refer_nodes.nn.sparse import SparseVoxels
 from refer_nodes.perception.pointgroup.network import cloud_input
 from refer_nodes.scene import STRUCTURE_LABELS
-from training.cache import Tensors
+from training.cache import Tensors, cached
+from training.pointgroup.scanner import Scanner
+from training.rendering.interior import interior
 from training.rendering.library import MeshLibrary
-from training.rendering.raycast import camera_with, random_viewpoint
-from training.rendering.varied import VariedCaster
-from training.rooms.furnish import furnished_room
+from training.rooms.crowded import crowded_room
 from training.rooms.kinds import kinds
 
-
-def scan_room(library: MeshLibrary, rng: random.Random) -> list[Tensors]:
-    room = furnished_room(rng, allowed=library.can_draw)
-    caster, seen = VariedCaster(room, library, rng), []
-    for _ in range(rng.choice([1, 4, 10, 16, 16])):
-        pose = random_viewpoint(room, rng)
-        rendering = caster.render(camera_with(160, 120, rng.uniform(60, 85)), pose)
-        frame = rendering.frame
-        valid = (frame.depth > 0) & (frame.depth < 5) & (rendering.instances >= 0)
-        points = apply(pose, (frame.camera.rays() * frame.depth[..., None])[valid])
-        seen.append(np.column_stack([points, frame.color[valid], rendering.instances[valid]]))
-    fused = np.concatenate(seen)
-    if len(fused) < 1000:
-        return []
-    cloud = Cloud(fused[:, :3], fused[:, 3:6].astype(np.uint8))
-    return [scan_of(cloud, fused[:, 6], [item.kind.name for item in room.items])]
+Pick = Callable[[int, int, random.Random], Tensors]  # a scan, for a batch's number and a place in the batch
+_LEAST_POINTS, _LARGEST_CROP = 1000, 70_000
+_BATCHES_A_ROOM = 3  # how often a new room is scanned
+_UNDER_WAY = 40  # the newest rooms, which other workers may still be scanning
+_SCORED_EVERY = 3  # batches; clustering is on the CPU, and a GPU waits for it
 
 
-def scan_of(cloud: Cloud, items: np.ndarray, names: Sequence[str]) -> Tensors:
-    """`items` holds each point's index into `names`, which are kinds. The floor must be at z = 0."""
-    first, means = voxel_means(cloud.points, 0.03, np.hstack([cloud.points, cloud.colors_or_gray]))
+def _labelled(cloud: Cloud, items: np.ndarray, names: Sequence[str]) -> Tensors:
     arrays = {
-        "points": means[:, :3].astype(np.float32),
-        "colors": means[:, 3:].astype(np.uint8),
-        "items": items[first].astype(np.int16),
+        "points": cloud.points.astype(np.float32),
+        "colors": cloud.colors_or_gray,
+        "items": items.astype(np.int16),
         "classes": np.array([list(kinds()).index(name) for name in names]),
         "things": np.array([name not in STRUCTURE_LABELS for name in names]),
     }
     return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
+def scan_room(library: MeshLibrary, rng: random.Random) -> Tensors:
+    while True:
+        room = crowded_room(rng, library.can_draw)
+        cloud, items = Scanner(room, interior(room, library, rng), rng).scan()
+        if len(cloud) >= _LEAST_POINTS:
+            return _labelled(cloud, items, [item.kind.name for item in room.items])
+
+
+def scan_of(cloud: Cloud, items: np.ndarray, names: Sequence[str]) -> Tensors:
+    """`items` holds each point's index into `names`, which are kinds. The floor must be at z = 0."""
+    first, means = voxel_means(cloud.points, 0.025, np.hstack([cloud.points, cloud.colors_or_gray]))
+    order = np.random.default_rng(0).permutation(len(first))  # so that any first part is a sparser scan
+    return _labelled(Cloud(means[order, :3], means[order, 3:].astype(np.uint8)), items[first[order]], names)
+
+
 @dataclass(frozen=True)
-class Crop:
+class GeneratedScans:
+    """Rooms are scanned as the batches go, by the processes that make those, so that training need not wait."""
+
+    library: MeshLibrary
+    rooms: int
+    seed: int
+    folder: Path
+
+    def __call__(self, batch: int, place: int, rng: random.Random) -> Tensors:
+        newest, waited = divmod(batch, _BATCHES_A_ROOM)
+        if newest >= self.rooms:
+            number = rng.randrange(self.rooms)
+        elif waited or place:  # the later ones have had fewer turns
+            number = int(min(self.rooms, max(8, newest - _UNDER_WAY)) * rng.random() ** 0.3)
+        else:
+            number = newest
+        scan = partial(scan_room, self.library, random.Random(f"pointgroup {self.seed} {number}"))
+        return cached(self.folder / f"{self.seed}-{number}.pt", scan)
+
+
+@dataclass(frozen=True)
+class Crops:
+    """M voxels of several crops. ScoreNet learns on the first S, which are one crop's, or none."""
+
     voxels: SparseVoxels
-    points: np.ndarray  # (M, 3)
-    items: np.ndarray  # (M,); -1 for wall, floor and ceiling
     classes: torch.Tensor  # (M,)
     offsets: torch.Tensor  # (M, 3)
     weights: torch.Tensor  # (M,): more for a small object's voxels
+    things: torch.Tensor  # (M,): false for wall, floor and ceiling
+    points: np.ndarray  # (S, 3)
+    items: np.ndarray  # (S,); -1 for wall, floor and ceiling
 
-    def to(self, device: torch.device) -> "Crop":
-        tensors = (tensor.to(device) for tensor in (self.classes, self.offsets, self.weights))
-        return Crop(self.voxels.to(device), self.points, self.items, *tensors)
+    def _tensors(self) -> list[torch.Tensor]:
+        return [self.voxels.features, self.voxels.coords, self.classes, self.offsets, self.weights, self.things]
+
+    def _with(self, tensors: Sequence[torch.Tensor], samples: int) -> "Crops":
+        features, coords, classes, offsets, weights, things = tensors
+        return Crops(
+            SparseVoxels(features, coords, samples), classes, offsets, weights, things, self.points, self.items
+        )
+
+    def to(self, device: torch.device) -> "Crops":
+        return self._with([tensor.to(device, non_blocking=True) for tensor in self._tensors()], self.voxels.samples)
+
+    def pin_memory(self) -> "Crops":
+        return self._with([tensor.pin_memory() for tensor in self._tensors()], self.voxels.samples)
+
+    @staticmethod
+    def joined(crops: Sequence["Crops"]) -> "Crops":
+        for sample, crop in enumerate(crops):
+            crop.voxels.coords[:, 0] = sample
+        tensors = [torch.cat(parts) for parts in zip(*(crop._tensors() for crop in crops), strict=True)]
+        return crops[0]._with(tensors, len(crops))
 
 
-@dataclass
-class Crops:
-    scans: Sequence[Tensors]
+def _exposed(colors: np.ndarray, rng: random.Random) -> np.ndarray:
+    gains = rng.uniform(0.6, 1.6) * np.array([rng.uniform(0.9, 1.1) for _ in range(3)])
+    curves = ((np.arange(256)[:, None] / 255 * gains).clip(max=1) ** rng.uniform(0.7, 1.4) * 255).astype(np.uint8)
+    return curves[colors, np.arange(3)]
+
+
+def _crop(scan: dict[str, np.ndarray], most: int, rng: random.Random) -> tuple[Crops, int]:
+    """Thinned to as much as 6 cm between points, cut down round some object, and disturbed; with its points' count."""
+    kept = np.arange(math.ceil(len(scan["points"]) * min(1.0, math.exp(rng.uniform(-1.7, 0.3)))))
+    if len(kept) > most:
+        on_things = np.flatnonzero(scan["things"][scan["items"][kept]])
+        middle = scan["points"][on_things[rng.randrange(len(on_things))] if len(on_things) else 0]
+        kept = np.argpartition(np.square(scan["points"][kept, :2] - middle[:2]).sum(axis=1), most)[:most]
+    noise, size = np.random.default_rng(rng.getrandbits(32)), rng.uniform(0.92, 1.08)
+    # Maps are often squared to their walls, and never quite level.
+    yaw = rng.choice([rng.uniform(0, 2 * math.pi), rng.randrange(4) * math.pi / 2 + rng.gauss(0, 0.02)])
+    stretch = np.diag([rng.choice([-size, size]), size, size]) + noise.normal(0, 0.006, (3, 3))
+    drift = rng.choice([0.0, 0.0, rng.random()])  # a long scan bends, and then its floor has no one height
+    points = scan["points"][kept] @ (stretch @ yaw_rotation(yaw))
+    points[:, 2] += drift * (np.sin(points[:, :2] @ noise.normal(0, 0.3, 2) + rng.uniform(0, 7)) * 0.15 + 0.08)
+    points += noise.standard_normal(points.shape, np.float32) * rng.choice([0.001, rng.uniform(0, 0.008)])
+    colors = _exposed(scan["colors"][kept], rng) if rng.random() < 0.35 else None
+    voxels, first, centers = cloud_input(Cloud(points, colors), rng.gauss(0, 0.02))
+    items = scan["items"][kept[first]].astype(int)
+    sizes, things = np.bincount(items), scan["things"][items]
+    middles = np.column_stack([np.bincount(items, axis) for axis in centers.points.T]) / sizes.clip(min=1)[:, None]
+    crop = Crops(
+        voxels,
+        torch.from_numpy(scan["classes"][items]),
+        torch.from_numpy(middles[items] - centers.points).float(),
+        torch.from_numpy((sizes.clip(min=30) ** -0.4)[items]).float(),
+        torch.from_numpy(things),
+        centers.points,
+        np.where(things, items, -1),
+    )
+    return crop, len(kept)
+
+
+@dataclass(frozen=True)
+class Batches:
+    pick: Pick
     seed: int = 0
     points: int = 14_000
 
-    def __call__(self, step: int) -> Crop:
-        rng = random.Random(f"{self.seed} {step}")
-        scan = {name: tensor.numpy() for name, tensor in rng.choice(self.scans).items()}
-        points, is_thing = scan["points"], scan["things"][scan["items"]]
-        middle = points[rng.choice(np.flatnonzero(is_thing).tolist() or [0])]
-        kept = np.argsort(np.linalg.norm((points - middle) * [1, 1, 0.7], axis=1))[: self.points]
-        points = (points[kept] * [rng.choice([-1, 1]), 1, 1]) @ yaw_rotation(rng.uniform(0, 2 * math.pi))
-        noise = np.random.default_rng(rng.getrandbits(32))
-        points = points * rng.uniform(0.92, 1.08) + noise.normal(0, rng.uniform(0, 0.012), points.shape)
-        colors = scan["colors"][kept] if rng.random() < 0.4 else None
-        voxels, first, centers = cloud_input(Cloud(points, colors), rng.gauss(0, 0.015))
-        items = scan["items"][kept][first].astype(int)
-        sizes = np.bincount(items)
-        middles = np.column_stack([np.bincount(items, axis) for axis in centers.points.T]) / sizes.clip(min=1)[:, None]
-        return Crop(
-            voxels,
-            centers.points,
-            np.where(scan["things"][items], items, -1),
-            torch.from_numpy(scan["classes"][items]),
-            torch.from_numpy(middles[items] - centers.points).float(),
-            torch.from_numpy(sizes[items].clip(min=30) ** -0.4).float(),
-        )
+    def __call__(self, number: int) -> Crops:
+        rng, left, crops = random.Random(f"{self.seed} {number}"), self.points, list[Crops]()
+        while left > self.points // 20:
+            scan = {name: tensor.numpy() for name, tensor in self.pick(number, len(crops), rng).items()}
+            crop, taken = _crop(scan, min(left, _LARGEST_CROP), rng)
+            crops, left = [*crops, crop], left - taken
+        batch = Crops.joined(crops)
+        return batch if number % _SCORED_EVERY == 1 else replace(batch, points=batch.points[:0], items=batch.items[:0])

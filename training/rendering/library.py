@@ -11,7 +11,7 @@ import numpy as np
 from training.rendering.furniture import Model, catalogue, load_model
 from training.rendering.mesh import Mesh
 from training.rendering.shapes import own_shape
-from training.rooms.kinds import Kind
+from training.rooms.kinds import Kind, kinds
 
 _STAND_INS = {
     "table": "table",
@@ -42,6 +42,11 @@ class MeshLibrary:
         if self.folder is None:
             return []
         return [model for name in kind.models for model in catalogue(self.folder).get(name, []) if self.admits(model)]
+
+    def load(self) -> None:
+        """Reads every model now, and not when it is first drawn."""
+        for model in {model for kind in kinds().values() for model in self.models(kind)}:
+            _outline_of(model)
 
     def can_draw(self, kind: Kind) -> bool:
         return bool(kind.shape or kind.name in _STAND_INS or self.models(kind))

@@ -18,11 +18,10 @@ from training.rooms.room import Item, Room
 
 WALL_THICKNESS = 0.08
 _SEAT_HEIGHT = {"couch": 0.52, "armchair": 0.52, "chair": 0.53, "office chair": 0.52, "bed": 0.68}  # shares of height
-_TRIES = 6
 
 
 @cache
-def _recipes() -> dict[str, Any]:
+def recipes() -> dict[str, Any]:
     return yaml.safe_load(Path(__file__).with_name("recipes.yaml").read_text())
 
 
@@ -48,11 +47,11 @@ def empty_room(size: Vector3, rng: random.Random) -> Room:
 def furnished_room(
     rng: random.Random, room_type: str | None = None, allowed: Callable[[Kind], bool] | None = None
 ) -> Room:
-    types = {name: recipe for name, recipe in _recipes().items() if "weight" in recipe}
+    types = {name: recipe for name, recipe in recipes().items() if "weight" in recipe}
     recipe = types[room_type or rng.choices(list(types), [recipe["weight"] for recipe in types.values()])[0]]
     room = empty_room((rng.uniform(*recipe["side"]), rng.uniform(*recipe["side"]), rng.uniform(2.4, 3.0)), rng)
-    furnisher = _Furnisher(room, rng, allowed or (lambda kind: True))
-    common = _recipes()["every room"]
+    furnisher = Furnisher(room, rng, allowed or (lambda kind: True))
+    common = recipes()["every room"]
     for place, demands in [
         ("hung", common["hung"][:3]),
         ("backed", recipe["backed"]),
@@ -65,7 +64,9 @@ def furnished_room(
     return room
 
 
-class _Furnisher:
+class Furnisher:
+    tries = 6  # places for each item
+
     def __init__(self, room: Room, rng: random.Random, allowed: Callable[[Kind], bool]) -> None:
         self.room, self.rng, self.allowed = room, rng, allowed
         self.walls = [item for item in room.items if item.kind.name == "wall"]
@@ -81,7 +82,7 @@ class _Furnisher:
         model = None
         for index in range(count):
             model = model if model and (matching or place == "around") else self._draw(kind, place == "holds")
-            for attempt in range(_TRIES):
+            for attempt in range(self.tries):
                 if owner:
                     box = self._by_owner(place, model, owner, index, count, tidy=in_row and attempt < 2)
                 elif added and in_row and attempt < 2:

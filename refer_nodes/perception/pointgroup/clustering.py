@@ -3,29 +3,51 @@
 import numpy as np
 import torch
 from scipy import sparse
+from scipy.spatial import KDTree
 
+from refer_nodes.geometry.voxels import voxel_keys
 from refer_nodes.nn.sparse import neighbour_rows
 
 _CELLS = (0.06, 0.04)  # metres; points in the same or touching cells join
+_CORE_CELL, _CORE_VOXELS, _CORE_REACH = 0.06, 6, 0.35
 _LEAST_VOXELS = 12
 
 
 def _components(points: np.ndarray, kinds: np.ndarray, cell: float) -> np.ndarray:
-    cells = torch.from_numpy(np.column_stack([kinds, (points - points.min(axis=0)) // cell])).long()
-    coords, inverse = cells.unique(dim=0, return_inverse=True)
-    neighbours = neighbour_rows(coords).numpy()
-    rows, slots = np.nonzero(neighbours < len(coords))
+    cells = np.column_stack([kinds, (points - points.min(axis=0)) // cell]).astype(np.int64)
+    keys = np.ravel_multi_index(tuple(cells.T), tuple(cells.max(axis=0) + 1))
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    neighbours = neighbour_rows(torch.from_numpy(cells[first])).numpy()[:, 13:]  # itself, and each pair once
+    rows, slots = np.nonzero(neighbours < len(first))
     graph = sparse.coo_array((np.ones(len(rows), bool), (rows, neighbours[rows, slots])))
-    return sparse.csgraph.connected_components(graph, directed=False)[1][inverse.numpy()]
+    return sparse.csgraph.connected_components(graph, directed=False)[1][inverse]
+
+
+def _round_cores(shifted: np.ndarray) -> np.ndarray:
+    """Groups, or -1, of whatever kind. Stragglers would chain neighbours, and a part may be taken for another kind."""
+    _, cell, counts = np.unique(voxel_keys(shifted, _CORE_CELL), return_inverse=True, return_counts=True)
+    dense, groups = counts[cell] >= _CORE_VOXELS, np.full(len(shifted), -1)
+    if dense.any():
+        groups[dense] = _components(shifted[dense], np.zeros(dense.sum(), int), _CORE_CELL)
+        cores = np.flatnonzero(dense)[np.unique(cell[dense], return_index=True)[1]]
+        nearest = KDTree(shifted[cores]).query(shifted[~dense], distance_upper_bound=_CORE_REACH)[1]
+        groups[~dense] = np.append(groups[cores], -1)[nearest]
+    return groups
 
 
 def proposals(points: np.ndarray, offsets: np.ndarray, kinds: np.ndarray) -> list[np.ndarray]:
-    """Each is an array of voxel indexes. A voxel of a kind below 0 is background."""
-    things, found = np.flatnonzero(kinds >= 0), []
-    for coordinates, cell in zip((points, points + offsets), _CELLS, strict=True) if len(things) else ():
-        groups = _components(coordinates[things], kinds[things], cell)
-        members = np.split(things[np.argsort(groups, kind="stable")], np.bincount(groups).cumsum()[:-1])
-        found += [group for group in members if len(group) >= _LEAST_VOXELS]
+    """Each is an array of voxel indexes. A voxel of a kind below 0 is background.
+
+    The paper's two sets come first. The third, round the places where shifted voxels crowd, is ours.
+    """
+    if not len(things := np.flatnonzero(kinds >= 0)):
+        return []
+    both, found = (points[things], (points + offsets)[things]), []
+    sets = [_components(coordinates, kinds[things], cell) for coordinates, cell in zip(both, _CELLS, strict=True)]
+    for groups in (*sets, _round_cores(both[1])):
+        ordered, sizes = things[np.argsort(groups, kind="stable")], np.bincount(groups + 1)
+        ends = sizes.cumsum()
+        found += [ordered[ends[group] : ends[group + 1]] for group in np.flatnonzero(sizes[1:] >= _LEAST_VOXELS)]
     return found
 
 

@@ -22,6 +22,8 @@ class PointGroupConfig:
     classes: tuple[str, ...]
     channels: tuple[int, ...] = (24, 32, 48, 64, 96)
     score_channels: tuple[int, ...] = (16, 24)
+    depth: int = 1
+    head: int = 64
 
 
 def cloud_input(cloud: Cloud, floor: float) -> tuple[SparseVoxels, np.ndarray, Cloud]:
@@ -46,9 +48,9 @@ class PointGroup(nn.Module):
     def __init__(self, config: PointGroupConfig) -> None:
         super().__init__()
         width = config.channels[0]
-        self.backbone = SparseUNet(_FEATURES, config.channels)
-        self.semantics = mlp(width, 64, len(config.classes))
-        self.offsets = mlp(width, 64, 3)
+        self.backbone = SparseUNet(_FEATURES, config.channels, config.depth)
+        self.semantics = mlp(width, config.head, len(config.classes))
+        self.offsets = mlp(width, config.head, 3)
         self.score_encoder = SparseEncoder(width, config.score_channels)
         self.score = mlp(config.score_channels[-1] + width + 4, 48, 1)
 
@@ -59,16 +61,16 @@ class PointGroup(nn.Module):
 
     def score_logits(self, features: torch.Tensor, points: np.ndarray, proposals: list[np.ndarray]) -> torch.Tensor:
         """(P,), for proposals given as indexes of voxels. Each is scaled to a small grid of its own."""
-        sizes = np.array([np.ptp(points[members], axis=0) + VOXEL for members in proposals])
-        cells = [
-            np.insert((points[members] - points[members].min(axis=0)) / size.max() * _SCORE_GRID, 0, sample, axis=1)
-            for sample, (members, size) in enumerate(zip(proposals, sizes, strict=True))
-        ]
-        coords, cell = (
-            torch.from_numpy(np.concatenate(cells)).long().to(features.device).unique(dim=0, return_inverse=True)
-        )
-        gathered = SparseVoxels(features[np.concatenate(proposals)], coords[cell], len(proposals))
+        members, counts = np.concatenate(proposals), np.array([len(one) for one in proposals])
+        own, sample, starts = points[members], np.repeat(np.arange(len(counts)), counts), counts.cumsum() - counts
+        low = np.minimum.reduceat(own, starts)
+        sizes = np.maximum.reduceat(own, starts) - low + VOXEL
+        cells = np.column_stack([sample, (own - low[sample]) / sizes.max(axis=1)[sample, None] * _SCORE_GRID])
+        each = torch.from_numpy(cells).long().to(features.device)
+        keys, cell = (each * _SCORE_GRID ** torch.arange(3, -1, -1).to(each)).sum(dim=1).unique(return_inverse=True)
+        coords = each.new_empty(len(keys), 4).index_put((cell,), each)
+        gathered = SparseVoxels(features[members], each, len(proposals))
         encoded = self.score_encoder(SparseVoxels(gathered.mean_by(cell, len(coords)), coords, len(proposals)))
-        extent = np.column_stack([np.sort(sizes[:, :2], axis=1), sizes[:, 2], [len(one) / 200 for one in proposals]])
+        extent = np.column_stack([np.sort(sizes[:, :2], axis=1), sizes[:, 2], counts / 200])
         pooled = [voxels.mean_by(voxels.coords[:, 0], len(proposals)) for voxels in (encoded, gathered)]
         return self.score(torch.cat([*pooled, torch.from_numpy(np.log(extent)).to(features)], dim=1))[:, 0]

@@ -18,18 +18,23 @@ _TILE, _TILE_MARGIN = 10.0, 1.5  # metres; a building is worked through in tiles
 _MIN_SCORE = 0.3
 
 
-def family_of_each(probabilities: np.ndarray) -> np.ndarray:
-    """(M,) the likeliest family, from probabilities of `priors.classes()`; -1 for wall, floor and ceiling."""
-    names, family = np.unique([known.family for known in priors.classes().values()], return_inverse=True)
-    best = (probabilities @ np.eye(len(names), dtype=np.float32)[family]).argmax(axis=1)
-    return np.where(names[best] == "structure", -1, best)
+class Families:
+    """Each voxel's likeliest family, from the probabilities of a network's classes; -1 for wall, floor and ceiling."""
+
+    def __init__(self, classes: tuple[str, ...]) -> None:
+        names, family = np.unique([known.family for known in priors.classes().values()], return_inverse=True)
+        self._members = torch.from_numpy(as_known_classes(classes) @ np.eye(len(names), dtype=np.float32)[family])
+        self._numbers = np.where(names == "structure", -1, np.arange(len(names)))
+
+    def __call__(self, probabilities: torch.Tensor) -> np.ndarray:
+        return self._numbers[(probabilities @ self._members.to(probabilities)).argmax(dim=1).cpu().numpy()]
 
 
 class CloudSegmenter:
     def __init__(self, weights: str | Path | None = None, device: str = "auto") -> None:
         self._device = resolve_device(device)
         self._network, config, _ = load_network(weights, "pointgroup", PointGroupConfig, PointGroup, self._device)
-        self._as_known = as_known_classes(config.classes)
+        self._as_known, self._families = as_known_classes(config.classes), Families(config.classes)
 
     def __call__(self, cloud: Cloud, floor: float) -> list[Instance]:
         """The cloud's z must be up."""
@@ -50,14 +55,14 @@ class CloudSegmenter:
     def _instances(self, cloud: Cloud, floor: float) -> list[Instance]:
         voxels, _, centers = cloud_input(cloud, floor)
         features, logits, offsets = self._network(voxels.to(self._device))
-        probabilities = logits.softmax(dim=1).cpu().numpy() @ self._as_known
-        found = proposals(centers.points, offsets.cpu().numpy(), family_of_each(probabilities))
+        probabilities = logits.softmax(dim=1)
+        found = proposals(centers.points, offsets.cpu().numpy(), self._families(probabilities))
         if not found:
             return []
         scores = self._network.score_logits(features, centers.points, found).sigmoid().cpu().numpy()
         names, instances = list(priors.classes()), []
         for index in non_maximum_suppression(found, scores, len(centers)):
-            belief = probabilities[found[index]].mean(axis=0)
+            belief = probabilities[found[index]].mean(dim=0).cpu().numpy() @ self._as_known
             shares = {names[rank]: float(belief[rank] / belief.sum()) for rank in np.argsort(-belief)[:5]}
             label = next(iter(shares))
             if scores[index] > _MIN_SCORE and priors.prior(label).family != "structure":
