@@ -39,6 +39,11 @@ def query(setup: Setup) -> None:
         # A copy is a new scene to the grounder, so it is encoded anew, as the paper's code does for every query.
         baseline = median_ms(lambda: eager.ground(replace(scene), next(texts)), 5)
         row(f"One query, {count:,} objects", median_ms(lambda: ours.ground(scene, next(texts)), 15), baseline)
+        if eager.device.type == "cuda":
+            row(
+                "The same in PyTorch on the GPU, the map encoded",
+                median_ms(lambda: eager.ground(scene, next(texts)), 15),
+            )
         if count == 100:
             row(
                 "The first query after that map changes",

@@ -17,7 +17,7 @@ from refer_nodes.grounding.inputs import class_index
 from refer_nodes.grounding.mentions import MAX_MENTIONS
 from refer_nodes.grounding.network import EXCLUDED, EncodedLanguage, InstanceRefer
 from refer_nodes.grounding.query import corrected, query_words
-from refer_nodes.nn.devices import resolve_device
+from refer_nodes.nn.devices import placed, resolve_device
 from refer_nodes.nn.text import EncodedWords, Glove, WordVectors, padded_vectors
 from refer_nodes.nn.weights import load_network
 from refer_nodes.scene import Scene, SceneObject
@@ -50,16 +50,17 @@ class Grounder:
         vectors: WordVectors | None = None,
         eager: bool = False,
     ) -> None:
-        """`eager` keeps to PyTorch, and remembers nothing from one scene to the next."""
-        self.device = resolve_device(device)
-        self.network, self.config, header = load_network(
-            weights, "grounder", GrounderConfig, InstanceRefer, self.device
-        )
+        """`eager` keeps to PyTorch, on `device`, and remembers nothing from one scene to the next."""
+        offered, cpu = resolve_device(device), torch.device("cpu")
+        network, self.config, header = load_network(weights, "grounder", GrounderConfig, InstanceRefer, cpu)
+        exportable = self.config.open_vocabulary and self.config.use_glp and not eager
+        # One core runs a query's thousand small operations sooner than a GPU is handed them.
+        self.device = cpu if exportable else offered
+        self.network = placed(network, self.device)
         self.vectors = vectors or word_vectors(self.config, glove)
         self._trained_words = dict.fromkeys(header.get("words", "").split())
         self._encode = SceneEncoder(self.network, self.vectors, self.device, remember=not eager)
         self._prepared: PreparedScene | None = None
-        exportable = self.config.open_vocabulary and self.config.use_glp and self.device.type == "cpu" and not eager
         self._fast = FastQuery(self.network) if exportable else None
 
     def warm_up(self) -> None:
