@@ -11,10 +11,11 @@ from refer_nodes import msg
 from refer_nodes.geometry.boxes import vector3
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.ros.base import ReferNode
+from refer_nodes.ros.conversions import point
 from refer_nodes.ros.markers import MarkerPublisher, arrow_marker, box_marker, line_marker, solid_marker, text_marker
 from refer_nodes.scene import Pose2D, Scene, SceneObject
 from refer_nodes.viz.cutaway import floor_level
-from refer_nodes.viz.signs import callout_place
+from refer_nodes.viz.signs import callout_place, leader_end, text_size
 from refer_nodes.viz.style import FOUND, RIVAL, SIGN
 
 _SAME_PLACE = 1.0  # metres
@@ -31,15 +32,17 @@ def _still_there(match: SceneObject, scene: Scene) -> SceneObject | None:
 def _markers(answer: Answer, caption: str, goal: Pose2D | None, scene: Scene) -> list[Marker]:
     color, reply = (FOUND, caption) if answer.status == "found" else (RIVAL, answer.question)
     boxes = [replace(match.box, size=vector3(np.add(match.box.size, _SLACK))) for match in answer.matches]
-    foot, head = np.array([*boxes[0].center[:2], boxes[0].top]), callout_place(answer.matches[0], scene)
-    sign = text_marker(head, f'"{answer.text}"\n{reply}', SIGN, _LETTERS, _COLUMNS)
-    sign.pose.position.z += _LETTERS * 0.85 * len(sign.text.splitlines())  # seen from above, heights are shortened
+    sign = text_marker((0, 0, 0), f'"{answer.text}"\n{reply}', SIGN, _LETTERS, _COLUMNS)
+    stand = np.array([(goal.x, goal.y, floor_level(scene) + 0.1)] if goal else np.zeros((0, 3)))
+    size, foot = text_size(sign.text, _LETTERS), np.array([*boxes[0].center[:2], boxes[0].top])
+    place = callout_place(answer.matches[0], size, scene, stand)
+    sign.pose.position = point(place)
     return [
         *(box_marker(one, color, 0.04) for one in boxes),
         *(solid_marker(one, color, 0.25) for one in boxes),
-        line_marker(np.array([foot, head]), color, 0.025),
+        line_marker(np.array([foot, leader_end(foot, place, size)]), color, 0.025),
         sign,
-        *([arrow_marker((goal.x, goal.y, floor_level(scene) + 0.1), goal.yaw, color)] if goal else []),
+        *([arrow_marker(stand[0], goal.yaw, color)] if goal else []),
     ]
 
 

@@ -29,7 +29,7 @@ class MapOutput:
 
     def keyframe(self, capture: Capture, keyframe: Keyframe, scene: Scene) -> None:
         header = Header(stamp=Time(nanoseconds=round(max(capture.stamp, 0) * 1e9)).to_msg(), frame_id=capture.frame_id)
-        if scene.frame_id == LEVEL_FRAME and capture.frame_id and keyframe.frame.map_from_camera is not None:
+        if scene.frame_id == LEVEL_FRAME and keyframe.frame.map_from_camera is not None:
             camera_from_level = keyframe.frame.sensor_from_camera @ np.linalg.inv(keyframe.frame.map_from_camera)
             self._links.set(conversions.transform_message(header, LEVEL_FRAME, camera_from_level))
         self.scene(scene, header.stamp)

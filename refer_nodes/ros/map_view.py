@@ -8,7 +8,7 @@ import numpy as np
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
 
-from refer_nodes.geometry.cloud import compact
+from refer_nodes.geometry.cloud import Cloud, compact
 from refer_nodes.ros import conversions
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.markers import MarkerPublisher, box_marker, text_marker
@@ -20,8 +20,8 @@ from refer_nodes.viz.cutaway import cutaway, floor_level, shaded
 from refer_nodes.viz.signs import signs
 from refer_nodes.viz.style import WHITE, label_color, lightened
 
-_REST = 5.0  # times as long as drawing took, so that a large map leaves the processor to mapping
-_LONGEST_REST = 3.0  # seconds
+_REST = 10.0  # times as long as drawing took, so that a large map leaves the processor to mapping
+_LONGEST_LAG = 2.0  # seconds by which a rest may delay the markers
 
 
 class MapView:
@@ -29,13 +29,15 @@ class MapView:
 
     def __init__(self, node: ReferNode, links: StaticLinks, map_frame: str) -> None:
         self._links, self._frame_id = links, view_frame(node.robot)
-        self._cloud = node.create_publisher(PointCloud2, "cloud", latched())
+        self._publisher = node.create_publisher(PointCloud2, "cloud", latched())
         self._markers = MarkerPublisher(node, "markers", ("boxes", "labels"), inherited=300)
-        self._scene = Scene(frame_id=map_frame)
+        self._scene = self._cut_from = Scene(frame_id=map_frame)
+        self._cut, self._rested_at = Cloud.joined([]), 0.0
         self._centred_in: str | None = None
         self._centre(self._scene, np.zeros((0, 3)))
         self._worker = Worker(partial(node.dropping_bad, "a view of the map"))
         node.endings.callback(self._worker.stop)
+        node.create_timer(1.0, lambda: self._worker.soon(self._draw_cloud), clock=node.steady_clock)
 
     def show(self, scene: Scene) -> None:
         self._scene = scene
@@ -46,19 +48,28 @@ class MapView:
         self._worker.soon(lambda: setattr(self, "_centred_in", None))
 
     def _draw(self) -> None:
+        self._draw_cloud()
         scene, began = self._scene, time.monotonic()
-        cloud = shaded(cutaway(scene))
-        if self._centred_in != scene.frame_id:
-            self._centre(scene, cloud.points if len(cloud) else np.array([one.box.center for one in scene.objects]))
         boxes = [box_marker(item.box, lightened(label_color(item), 0.3), 0.012) for item in scene.things]
-        labels = [text_marker(sign.place, sign.text, WHITE, sign.height) for sign in signs(scene.things, cloud)]
+        labels = [text_marker(sign.place, sign.text, WHITE, sign.height) for sign in signs(scene.things, self._cut)]
         self._markers.show({"boxes": boxes, "labels": labels}, scene.frame_id)
+        self._worker.stopping.wait(min(_REST * (time.monotonic() - began), _LONGEST_LAG))
+
+    def _draw_cloud(self) -> None:
+        scene, began = self._scene, time.monotonic()
+        is_new = self._centred_in != scene.frame_id
+        if scene is self._cut_from or (began < self._rested_at and not is_new):
+            return
+        self._cut_from = scene
+        cloud = self._cut = shaded(cutaway(scene))
+        if is_new:
+            self._centre(scene, cloud.points if len(cloud) else np.array([one.box.center for one in scene.objects]))
         # Unstamped, so that RViz can draw it long after TF's history has passed.
         header = Header(frame_id=scene.frame_id)
         if compact(cloud.points).dtype == np.float64:  # which RViz cannot read
             cloud, header = replace(cloud, points=cloud.points - self._origin), Header(frame_id=self._frame_id)
-        self._cloud.publish(conversions.cloud_message(cloud, header))
-        self._worker.stopping.wait(min(_REST * (time.monotonic() - began), _LONGEST_REST))
+        self._publisher.publish(conversions.cloud_message(cloud, header))
+        self._rested_at = began + _REST * (time.monotonic() - began)
 
     def _centre(self, scene: Scene, points: np.ndarray) -> None:
         self._centred_in, self._origin = None, np.zeros(3)

@@ -57,6 +57,8 @@ class StaticLinks:
         self._publishers = {topic: node.create_publisher(TFMessage, f"{topic}_static", latched()) for topic in topics}
 
     def set(self, link: TransformStamped) -> None:
+        if not link.header.frame_id:  # of a sensor that names no frame
+            return
         with self._lock:
             old, self._links[link.child_frame_id] = self._links.get(link.child_frame_id), link
             if old is None or (old.header.frame_id, old.transform) != (link.header.frame_id, link.transform):

@@ -3,15 +3,18 @@
 import itertools
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import yaml
 from support import lounge, thing
 
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.mapping.folder import MapFolder
 from refer_nodes.ros.markers import text_marker
+from refer_nodes.ros.names import view_frame
 from refer_nodes.viz.cutaway import cutaway, shaded
-from refer_nodes.viz.signs import callout_place, signs
+from refer_nodes.viz.signs import PITCH, YAW, callout_place, signs
 from refer_nodes.viz.style import WHITE
 
 NOTHING = Cloud.joined([])
@@ -56,14 +59,26 @@ def test_labels_keep_apart():
     assert all(math.dist(one.place, other.place) > 0.2 for one, other in itertools.combinations(crowd, 2))
 
 
+def test_a_label_rises_above_what_would_hide_it():
+    cup = thing("cup", "cup", 0, 0, (0.1, 0.1, 0.1))
+    shelf = Cloud(sheet((-1, 1), (-1, 1), (0.3, 0.3)))
+    assert signs([cup], NOTHING)[0].place[2] < 0.3 < signs([cup], shelf)[0].place[2]
+
+
+def test_labels_are_placed_for_the_view_that_rviz_opens_with():
+    settings = yaml.safe_load((Path(__file__).parents[2] / "config" / "refer.rviz").read_text())
+    view, options = (settings["Visualization Manager"][key] for key in ("Views", "Global Options"))
+    assert (view["Current"]["Yaw"], view["Current"]["Pitch"], options["Fixed Frame"]) == (YAW, PITCH, view_frame(""))
+
+
 def test_a_callout_stays_in_the_room_and_off_its_object():
     scene = replace(
         lounge(), objects=(*lounge().objects, thing("wall", "wall", -3, 0, (5, 0.05, 2.5), yaw=math.pi / 2))
     )
     for item in scene.things:
-        place = callout_place(item, scene)
+        place = callout_place(item, np.array([3.0, 0.7]), scene, np.zeros((0, 3)))
         assert place[0] > -2
-        assert 1.5 < math.dist(place[:2], item.box.center[:2]) < 3.6
+        assert 0.7 < math.dist(place, item.box.center) < 4.5
 
 
 def test_text_is_what_rviz_can_draw():
