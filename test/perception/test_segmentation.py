@@ -87,15 +87,15 @@ def test_offsets_part_what_touches():
     points = np.column_stack([np.arange(40) * 0.05, np.zeros((40, 2))])
     offsets = np.where(points[:, :1] < 0.99, [0.5, 0, 0], [1.5, 0, 0]) - points
     found = proposals(points, offsets, np.zeros(40, int))
-    assert [len(members) for members in found] == [40, 20, 20, 20, 20]
-    assert non_maximum_suppression(found, np.array([0.3, 0.9, 0.8, 0.7, 0.7]), 40) == [1, 2]
+    assert [len(members) for members in found] == [40, 20, 20]
+    assert non_maximum_suppression(found, np.array([0.3, 0.9, 0.8]), 40) == [1, 2]
 
 
 def test_one_proposal_holds_an_object_despite_stragglers_and_parts_of_other_kinds():
     points = np.column_stack([np.arange(40) * 0.05, np.zeros((40, 2))])
     shifted = np.where(points[:, :1] < 0.99, [0.8, 0, 0], [1.2, 0, 0])
     shifted[15:25, 0] = np.linspace(0.835, 1.165, 10)
-    found = [members.tolist() for members in proposals(points, shifted - points, np.arange(40) % 2)]
+    found = [members.tolist() for members in proposals(points, shifted - points, np.arange(40) % 2, cores=True)]
     assert found[-2:] == [list(range(20)), list(range(20, 40))]
 
 

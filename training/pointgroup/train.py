@@ -37,7 +37,7 @@ def pointgroup_losses(network: PointGroup, families: Families, crops: Crops) -> 
     offset, score = (errors * weights).sum() / weights.sum().clamp(min=1), semantic.new_zeros(())
     if (scored := len(crops.points)) and semantic < _CLUSTERS_AT:
         kinds = families(logits[:scored].detach().softmax(dim=1))
-        if found := proposals(crops.points, offsets[:scored].detach().cpu().numpy(), kinds):
+        if found := proposals(crops.points, offsets[:scored].detach().cpu().numpy(), kinds, network.config.cores):
             soft = torch.from_numpy((2 * _best_overlaps(found, crops.items) - 0.5).clip(0, 1)).to(logits)
             scores = network.score_logits(features.detach(), crops.points, found)
             score = functional.binary_cross_entropy_with_logits(scores.float(), soft)
@@ -61,7 +61,7 @@ def fit_pointgroup(scans: Iterable[Tensors], schedule: Schedule, folder: Path) -
 
 
 def _trained(pick: Pick, schedule: Schedule, folder: Path) -> Path:
-    config = schedule.configured(PointGroupConfig(tuple(kinds())), PointGroup)
+    config = schedule.configured(PointGroupConfig(tuple(kinds()), cores=True), PointGroup)
     torch.manual_seed(schedule.seed)
     network, batches = PointGroup(config), Batches(pick, schedule.seed, schedule.batch or Batches.points)
     fit(network, batches, partial(pointgroup_losses, network, Families(config.classes)), schedule, folder)

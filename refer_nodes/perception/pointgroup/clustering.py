@@ -35,16 +35,16 @@ def _round_cores(shifted: np.ndarray) -> np.ndarray:
     return groups
 
 
-def proposals(points: np.ndarray, offsets: np.ndarray, kinds: np.ndarray) -> list[np.ndarray]:
+def proposals(points: np.ndarray, offsets: np.ndarray, kinds: np.ndarray, cores: bool = False) -> list[np.ndarray]:
     """Each is an array of voxel indexes. A voxel of a kind below 0 is background.
 
-    The paper's two sets come first. The third, round the places where shifted voxels crowd, is ours.
+    The paper has two sets. `cores` adds a third, round the places where shifted voxels crowd.
     """
     if not len(things := np.flatnonzero(kinds >= 0)):
         return []
     both, found = (points[things], (points + offsets)[things]), []
     sets = [_components(coordinates, kinds[things], cell) for coordinates, cell in zip(both, _CELLS, strict=True)]
-    for groups in (*sets, _round_cores(both[1])):
+    for groups in [*sets, _round_cores(both[1])] if cores else sets:
         ordered, sizes = things[np.argsort(groups, kind="stable")], np.bincount(groups + 1)
         ends = sizes.cumsum()
         found += [ordered[ends[group] : ends[group + 1]] for group in np.flatnonzero(sizes[1:] >= _LEAST_VOXELS)]

@@ -24,6 +24,7 @@ class PointGroupConfig:
     score_channels: tuple[int, ...] = (16, 24)
     depth: int = 1
     head: int = 64
+    cores: bool = False  # whether ScoreNet has learnt to judge that set of proposals
 
 
 def cloud_input(cloud: Cloud, floor: float) -> tuple[SparseVoxels, np.ndarray, Cloud]:
@@ -47,7 +48,7 @@ def cloud_input(cloud: Cloud, floor: float) -> tuple[SparseVoxels, np.ndarray, C
 class PointGroup(nn.Module):
     def __init__(self, config: PointGroupConfig) -> None:
         super().__init__()
-        width = config.channels[0]
+        self.config, width = config, config.channels[0]
         self.backbone = SparseUNet(_FEATURES, config.channels, config.depth)
         self.semantics = mlp(width, config.head, len(config.classes))
         self.offsets = mlp(width, config.head, 3)

@@ -56,7 +56,8 @@ class CloudSegmenter:
         voxels, _, centers = cloud_input(cloud, floor)
         features, logits, offsets = self._network(voxels.to(self._device))
         probabilities = logits.softmax(dim=1)
-        found = proposals(centers.points, offsets.cpu().numpy(), self._families(probabilities))
+        kinds, cores = self._families(probabilities), self._network.config.cores
+        found = proposals(centers.points, offsets.cpu().numpy(), kinds, cores)
         if not found:
             return []
         scores = self._network.score_logits(features, centers.points, found).sigmoid().cpu().numpy()
