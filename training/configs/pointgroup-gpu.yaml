@@ -1,0 +1,9 @@
+# A larger PointGroup than the shipped one, on generated scans, for one GPU and 16 cores.
+command: pointgroup
+network: {channels: [32, 48, 64, 80, 96, 112], score_channels: [32, 48], depth: 2, head: 128}
+rooms: 9000
+steps: 27000
+batch: 300000 # points
+workers: 14
+checkpoint_steps: 2000
+out: runs/pointgroup-gpu
