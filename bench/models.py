@@ -17,12 +17,12 @@ from refer_nodes.frame import Capture, Frame
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.grounding.grounder import Grounder
-from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.nn.devices import resolve_device
 from refer_nodes.nn.sparse import SparseConv3d, SparseVoxels, voxelize
 from refer_nodes.nn.spconv_check import CPU_BUILD, spconv_fault
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
+from refer_nodes.pipeline import Pipeline
 
 
 def _grounders(setup: Setup) -> tuple[Grounder, Grounder]:
@@ -104,23 +104,23 @@ def perception(setup: Setup) -> None:
         if on_gpu := not exact and resolve_device(setup.device).type == "cuda":
             torch.cuda.empty_cache()
             torch.cuda.reset_peak_memory_stats()
-        mapper = Mapper(PerceptionConfig(exact=exact), setup.device)
+        pipeline = Pipeline(PerceptionConfig(exact=exact), setup.device)
         captioner = Captioner(Grounder(device=setup.device, vectors=setup.words, eager=exact), device=setup.device)
         steady = SteadyCaptions(captioner.caption)
 
         def to_captions(frame: Frame) -> None:
-            mapper.add(Capture.of(frame), captioner.observe)
-            steady(mapper.scene())
+            pipeline.add(Capture.of(frame), captioner.observe)
+            steady(pipeline.scene())
 
         def look(frame: Frame) -> None:
-            wait(filter(None, vars(mapper.perceiver.look(frame)).values()))
+            wait(filter(None, vars(pipeline.perceiver.look(frame)).values()))
 
         looking = each_ms(look, frames)[1:]
-        alone, wide = (each_ms(lambda frame: mapper.perceiver(frame, None, []), some)[1:] for some in (frames, large))
+        alone, wide = (each_ms(lambda frame: pipeline.perceiver(frame, None, []), some)[1:] for some in (frames, large))
         whole = each_ms(to_captions, frames)[1:]
-        mapper.reset()
+        pipeline.reset()
         unstamped = [Capture.of(replace(frame, stamp=0.0)) for frame in frames]  # so that none is passed over
-        in_a_row = each_ms(mapper.add_new if not exact else lambda all: list(map(mapper.add, all)), [unstamped])[0]
+        in_a_row = each_ms(pipeline.run if not exact else lambda all: list(map(pipeline.add, all)), [unstamped])[0]
         if on_gpu:
             row("Peak GPU memory of all the models, less CUDA's own", torch.cuda.max_memory_reserved() / 1e9, unit="GB")
         return [*(float(np.median(times)) for times in (looking, alone, wide)), in_a_row / len(frames), p95(whole)]

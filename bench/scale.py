@@ -20,14 +20,14 @@ def _peak() -> str:
 
 
 def clouds(setup: Setup) -> None:
-    frames, mapper, rng = room_frames(16), Refer(setup.device).mapper, np.random.default_rng(0)
+    frames, pipeline, rng = room_frames(16), Refer(setup.device).pipeline, np.random.default_rng(0)
     points = np.concatenate([apply(one.map_from_camera, one.camera.rays() * one.depth[..., None]) for one in frames])  # type: ignore[arg-type]
     room = Cloud(points.reshape(-1, 3).astype(np.float32), np.concatenate([one.color for one in frames]).reshape(-1, 3))
     for count in (50_000, 1_000_000, 10_000_000):
         cloud = room[rng.integers(0, len(room), count)]
         for kind, seen in (("colourless", Cloud(cloud.points)), ("coloured", cloud)):
-            mapper.reset()
-            (time,) = each_ms(mapper.add, [Capture.of(Scan(seen, whole=True))])
+            pipeline.reset()
+            (time,) = each_ms(pipeline.add, [Capture.of(Scan(seen, whole=True))])
             row(f"A {kind} room of {count:,} points; {_peak()}", time / 1000, unit="s")
 
 
@@ -39,4 +39,4 @@ def length(setup: Setup) -> None:
     for laps in (1, 10):
         looped = (replace(frame, stamp=frame.stamp + number * lap) for number in range(laps) for frame in frames)
         (time,) = each_ms(refer.map, [looped])
-        row(f"The recording × {laps}: {len(refer.mapper.scene().things)} objects; {_peak()}", time / 1000, unit="s")
+        row(f"The recording × {laps}: {len(refer.pipeline.scene().things)} objects; {_peak()}", time / 1000, unit="s")

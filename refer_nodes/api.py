@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from refer_nodes.captioning.captioner import Captioner
     from refer_nodes.captioning.paper.captioner import PaperCaptioner
     from refer_nodes.grounding.grounder import Grounder
-    from refer_nodes.mapping.mapper import Mapper
+    from refer_nodes.pipeline import Pipeline
 
 __all__ = [
     "Answer", "Camera", "CameraTopics", "Frame", "InputError", "InputOptions", "PerceptionConfig", "Refer", "Scene",
@@ -62,12 +62,10 @@ class Refer:
         self._progress = progress
 
     @cached_property
-    def mapper(self) -> Mapper:
-        from refer_nodes.captioning.loading import own_detector
-        from refer_nodes.mapping.mapper import Mapper
+    def pipeline(self) -> Pipeline:
+        from refer_nodes.pipeline import Pipeline
 
-        config = self._perception or PerceptionConfig()
-        return Mapper(config, self._device, self._options.map_frame, own_detector(config.detector, self._device))
+        return Pipeline(self._perception, self._device, self._options.map_frame)
 
     @cached_property
     def grounder(self) -> Grounder:
@@ -90,10 +88,7 @@ class Refer:
             captures: Iterable[Capture] = opened
         else:
             captures = map(Capture.of, source)
-        from refer_nodes.mapping.keyframes import KeyframeGate  # SciPy is slow to import, and a saved map needs none
-
-        self.mapper.reset()
-        gate = KeyframeGate()
+        self.pipeline.reset()
         bar = tqdm(captures, "Mapping", unit=" frames", disable=not self._progress, mininterval=1.0, leave=False)
         keyframes = itertools.count(1)
 
@@ -102,10 +97,10 @@ class Refer:
             if on_keyframe:
                 on_keyframe(keyframe)
 
-        self.mapper.add_new(filter(gate.admits, bar), mapped)
-        if problem := self.mapper.problem():
+        self.pipeline.run(bar, mapped)
+        if problem := self.pipeline.problem():
             _log.warning("%s", problem)
-        return self.mapper.scene()
+        return self.pipeline.scene()
 
     def ground(self, source: Scene | Input, text: str) -> Answer:
         """An ambiguous answer comes with a question, made from the rivals' captions."""

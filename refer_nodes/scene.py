@@ -11,6 +11,7 @@ from refer_nodes.geometry.cloud import Cloud
 
 ObjectId = int | str
 
+LEVEL_FRAME = "refer_level"  # of a map made with no pose: on the floor below the camera, x ahead
 STRUCTURE_LABELS = frozenset({"floor", "wall", "ceiling"})
 
 

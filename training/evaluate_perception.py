@@ -12,9 +12,9 @@ from refer_nodes.frame import Capture, Frame, Scan
 from refer_nodes.geometry.boxes import grown_iou
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply, looking
-from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.perception import priors
 from refer_nodes.perception.config import PerceptionConfig
+from refer_nodes.pipeline import Pipeline
 from refer_nodes.scene import SceneObject
 from training.rendering.library import MeshLibrary
 from training.rendering.raycast import Rendering, camera_with
@@ -66,7 +66,7 @@ def _matches(found: list[SceneObject], items: list[Item], growth: float, named: 
 
 
 def report(library: MeshLibrary, device: str, rooms: int, source: str, seed: int) -> None:
-    mapper = Mapper(PerceptionConfig(cloud_views=source == "cloud-views"), device)
+    pipeline = Pipeline(PerceptionConfig(cloud_views=source == "cloud-views"), device)
     rules = {"box": (0.0, False), "box and family": (0.0, True), "grown box": (_GROWTH, False)}
     rules["grown box and family"] = (_GROWTH, True)
     precision, recall, by_class = (defaultdict[str, list[bool]](list) for _ in range(3))
@@ -80,10 +80,10 @@ def report(library: MeshLibrary, device: str, rooms: int, source: str, seed: int
         things = [item for item in room.items if not item.is_structure]
         findable = [item for item in things if pixels[room.items.index(item) + 1] >= _FINDABLE_PIXELS]
         frames = [view.frame for view in views]
-        mapper.reset()
+        pipeline.reset()
         for seen in frames if source == "rgbd" else [_fused(frames, source != "colourless")]:
-            mapper.add(Capture.of(seen))
-        found = mapper.scene().things
+            pipeline.add(Capture.of(seen))
+        found = pipeline.scene().things
         for rule, (growth, named) in rules.items():
             matched = _matches(found, things, growth, named)
             precision[rule] += [one in matched for one in found if one not in matched or matched[one] in findable]

@@ -11,6 +11,7 @@ from refer_nodes.captioning.config import CaptionerConfig
 from refer_nodes.captioning.truths import RANKS, SUPERLATIVES, Truths
 from refer_nodes.captioning.vocabulary import STYLES
 from refer_nodes.geometry.room import RoomFrame
+from refer_nodes.geometry.storeys import Storeys
 from refer_nodes.nn import features
 from refer_nodes.nn.text import WordVectors, padded_vectors
 from refer_nodes.scene import ObjectId, Scene
@@ -80,12 +81,13 @@ def caption_input(
 ) -> tuple[CaptionInput, np.ndarray]:
     """The input for the objects at `subjects`, and the (B, K) indexes of their neighbours."""
     objects, layout = scene.objects, truths.layout
-    room = RoomFrame(layout, features.floor_height(objects))
+    storeys = Storeys.of(objects)
+    room = RoomFrame(layout, storeys.floors[0])
     neighbours = _worth_naming(truths, subjects, config)
     group = np.column_stack([subjects, neighbours])
 
     standing = np.column_stack([truths.only, 2 * truths.landmark, *truths.superlatives.values()])
-    own = np.hstack([features.look_features(objects, layout, room.origin[2]), standing])[group]
+    own = np.hstack([features.look_features(objects, layout, storeys), standing])[group]
     own = np.dstack([own, truths.rivals[group, group[:, :1]]])
     # Whether a namesake is next to the like of this neighbour too, so that naming it tells little.
     beside = (layout.clearance < 0.45) @ truths.rivals.T.astype(float) > 0

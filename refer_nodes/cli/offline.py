@@ -11,7 +11,7 @@ from refer_nodes.frame import Keyframe
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.grounding.query import query_words
 from refer_nodes.inputs import InputOptions
-from refer_nodes.mapping.storage import is_saved_map, save_map
+from refer_nodes.mapping.storage import check_is_map, check_replacing, save_map
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.scene import ObjectId, Scene
 from refer_nodes.sources.topics import named_topics
@@ -61,12 +61,10 @@ class _BestViews:
 
 
 def map_command(args: argparse.Namespace) -> int:
-    if args.output.exists() and not (
-        args.output.is_file() and (is_saved_map(args.output) or not args.output.stat().st_size)
-    ):
-        raise InputError(f"{args.output} is there already and is no map: choose another name")
+    check_is_map(args.output)  # before the long work
     views = _BestViews(bool(args.png))
     scene = _refer(args).map(args.input, views)
+    check_replacing(args.output, scene)
     save_map(scene, args.output)
     for item in scene.things:
         emit(item.to_json(), object_line(item), args.json)

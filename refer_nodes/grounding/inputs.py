@@ -10,6 +10,7 @@ import torch
 from refer_nodes.geometry.cloud import UNKNOWN_COLOR, Cloud
 from refer_nodes.geometry.layout import Layout
 from refer_nodes.geometry.room import RoomFrame, unit, viewers_right
+from refer_nodes.geometry.storeys import Storeys
 from refer_nodes.grounding.config import GrounderConfig
 from refer_nodes.nn import features
 from refer_nodes.nn.sparse import SparseVoxels, voxelize
@@ -132,7 +133,7 @@ def _orderings(scene: Scene, layout: Layout, room: RoomFrame, robot: Pose2D | No
 
 def room_of(scene: Scene) -> tuple[Layout, RoomFrame]:
     layout = Layout([item.box for item in scene.objects])
-    return layout, RoomFrame(layout, features.floor_height(scene.objects))
+    return layout, RoomFrame(layout, Storeys.of(scene.objects).floors[0])
 
 
 def scene_input(scene: Scene, names: list[str], config: GrounderConfig, with_voxels: bool = True) -> SceneInput:
@@ -157,7 +158,7 @@ def scene_input(scene: Scene, names: list[str], config: GrounderConfig, with_vox
         label_doubt=label_doubt(objects, names),
         classes=torch.tensor([class_index(item.label, config.classes) for item in objects]),
         center=tensor(room.to_room(layout.center)),
-        look=tensor(features.look_features(objects, layout, room.origin[2])),
+        look=tensor(features.look_features(objects, layout, Storeys.of(objects))),
         place=tensor(features.place_features(layout, room, scene.robot)),
         pairs=tensor(features.pair_features(layout, room.front, room.inward)),
         measures=tensor(np.stack(measures, axis=-1)),

@@ -2,15 +2,17 @@
 
 import contextlib
 import re
+import time
 from dataclasses import replace
 from pathlib import Path
 
 from refer_nodes.errors import InputError
-from refer_nodes.mapping.storage import is_saved_map, load_map, save_map
+from refer_nodes.files import write_atomically
+from refer_nodes.mapping.storage import check_replacing, encoded, is_saved_map, load_map, save_map
 from refer_nodes.scene import Scene
 from refer_nodes.sources.object_list import read_object_list
 
-_KEPT_AUTOSAVES = 10
+_KEPT_AUTOSAVES, _KEPT_FOR = 10, 30 * 86400.0  # of the newest and of the largest; seconds, for all
 
 
 class MapFolder:
@@ -21,11 +23,16 @@ class MapFolder:
         self._folder, self._map_frame = folder.resolve(), map_frame
         self._autosave = self._folder / "autosave" / f"run-{run_id}.map"
         self._running = self._autosave.with_suffix(".running")
+        self._most_set_aside = 0
+        if (blocking := self._autosave.parent).is_file():  # a map that was saved under that name
+            with contextlib.suppress(OSError):
+                blocking.rename(blocking.with_name(f"autosave-{run_id}.map"))
 
     def save(self, name: str, scene: Scene) -> Path:
         path = self._path(name)
-        if path.is_file() and not is_saved_map(path):
-            raise InputError(f"{path} is there already and is no map, so it stays")
+        if path.relative_to(self._folder).parts[0].lower() == self._autosave.parent.name:
+            raise InputError(f"{name!r} is where the autosaves go: choose another name")
+        check_replacing(path, scene)
         save_map(scene, path)
         return path
 
@@ -53,17 +60,25 @@ class MapFolder:
 
     def autosave(self, scene: Scene, even_empty: bool = False) -> None:
         if scene.objects or even_empty or self._autosave.exists():
-            save_map(scene, self._autosave)
+            write_atomically(self._autosave, encoded(scene))
             self._prune("run-*.map")
+
+    def set_aside(self, scene: Scene) -> None:
+        """Keeps the largest map that this run has given up, as any peer may reset it or replace it."""
+        if scene.cloud is not None and len(scene.things) > self._most_set_aside:
+            write_atomically(self._autosave.with_suffix(".replaced.map"), encoded(scene))
+            self._most_set_aside = len(scene.things)
 
     def autosaved(self) -> Scene | None:
         return load_map(self._autosave) if self._autosave.is_file() else None
 
     def _prune(self, pattern: str) -> None:
-        for old in sorted(self._autosave.parent.glob(pattern), key=lambda path: path.stat().st_mtime)[
-            :-_KEPT_AUTOSAVES
-        ]:
-            old.unlink(missing_ok=True)
+        files = {path: path.stat() for path in self._autosave.parent.glob(pattern)}
+        newest = sorted(files, key=lambda path: files[path].st_mtime)[-_KEPT_AUTOSAVES:]
+        largest = sorted(files, key=lambda path: files[path].st_size)[-_KEPT_AUTOSAVES:]
+        for path in files.keys() - {*newest, *largest}:
+            if time.time() - files[path].st_mtime > _KEPT_FOR:
+                path.unlink(missing_ok=True)
 
     def _read(self, path: Path) -> Scene:
         if not path.is_file():

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from refer_nodes.geometry.boxes import Box
-from refer_nodes.nn.features import floor_height
+from refer_nodes.geometry.storeys import floor_at
 from refer_nodes.scene import Pose2D, Scene
 
 _SEARCH = 2.5  # metres round the object's footprint
@@ -20,7 +20,7 @@ def footprint_distance(box: Box, spots: np.ndarray) -> np.ndarray:
 
 def approach_pose(scene: Scene, target: Box, clearance: float) -> Pose2D | None:
     """A spot `clearance` metres from everything, if there is one; on floor that was seen, if the map has points."""
-    floor = floor_height(scene.objects)
+    floor = floor_at(scene, target.center[2])
     reach = min(max(target.size[:2]) / 2, 10.0) + _SEARCH
     steps = np.arange(-reach, reach, _STEP)
     spots = np.stack([*np.meshgrid(steps, steps), np.zeros((len(steps),) * 2)], axis=-1).reshape(-1, 3)

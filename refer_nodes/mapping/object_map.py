@@ -1,7 +1,7 @@
 """Fusing views into one set of objects."""
 
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from refer_nodes.geometry.transforms import heading_of, interpolate
 from refer_nodes.mapping.association import affinity, is_part, same_object, within_reach
 from refer_nodes.mapping.completion import hung, is_depicted, potted
 from refer_nodes.mapping.grid import VoxelCloud
+from refer_nodes.mapping.listed import Listed
 from refer_nodes.mapping.structure import Structure
 from refer_nodes.mapping.track import Track
 from refer_nodes.mapping.visibility import ScanSight, Sight, Visibility
@@ -28,6 +29,22 @@ _FORGOTTEN_AT = 0.15
 _DETECTABLE_CELLS = 60
 _EARLIER_VIEW_WEIGHT, _MOST_EARLIER_MISSES = 0.2, 1.0
 _GONE_WEIGHT = 5.0  # seeing through an object's place is far stronger evidence than not detecting it
+_LEAST_WEIGHT = 0.01  # of a surface seen in the dark: it is an obstacle still, but its colour is unknown
+
+
+@dataclass(frozen=True, eq=False)
+class _Seen:
+    """What one view or scan looked at, and how well."""
+
+    cloud: Cloud
+    extent: Cloud  # points whose bounds hold it all
+    has_color: bool
+    keenness: float = 1.0
+    exposure: np.ndarray | float = 1.0  # of each point
+
+    def could_show(self, track: Track) -> bool:
+        """Shape alone shows little of what a picture has shown."""
+        return self.has_color or not track.seen_in_color
 
 
 class ObjectMap:
@@ -35,6 +52,7 @@ class ObjectMap:
         saved = saved or Scene(frame_id=frame_id)
         self.frame_id, self.robot, self.anchor = saved.frame_id, saved.robot, saved.anchor
         self._tracks = [Track.resumed(item) for item in saved.things]
+        self._listed = Listed([item for item in saved.things if item.cloud is None])
         self.structure = Structure([item for item in saved.objects if item.is_structure])
         self._context = VoxelCloud(CONTEXT_VOXEL)
         if saved.cloud is not None:
@@ -51,11 +69,11 @@ class ObjectMap:
         surface = view.surface
         position, forward = surface.map_from_camera[:3, 3], surface.map_from_camera[:3, 2]
         self.robot = Pose2D(float(position[0]), float(position[1]), heading_of(forward))
-        self.structure.add(view.floor, view.walls)
-        frustum = np.vstack([surface.points[surface.valid], position])
-        readings = self._fuse(
-            view.instances, Sight(surface), surface.cloud(surface.valid & ~view.passing), Cloud(frustum), keenness
-        )
+        self.structure.add(view.floor, view.walls, float(position[2]))
+        frustum, sight = np.vstack([surface.points[surface.valid], position]), Sight(surface)
+        lasting = surface.valid & ~view.passing
+        seen = _Seen(surface.cloud(lasting), Cloud(frustum), view.has_color, keenness, sight.exposure[lasting])
+        readings = self._fuse(view.instances, sight, seen)
         largest = {
             track: max((found.detection for found in instances), key=lambda found: found.area)
             for track, instances in readings.items()
@@ -69,33 +87,30 @@ class ObjectMap:
             self._context.add(scan.cloud)
             self._scene = None
             return
-        covered = np.vstack([scan.cloud.points, self._context.points]) if scan.whole else scan.cloud.points
-        self._fuse(instances, ScanSight(scan), scan.cloud, Cloud(covered), 1.0)
+        self._fuse(instances, ScanSight(scan), _Seen(scan.cloud, scan.cloud, has_color=False))
 
-    def _fuse(
-        self, instances: list[Instance], sight: Sight | ScanSight, seen: Cloud, covered: Cloud, keenness: float
-    ) -> dict[Track, list[Instance]]:
-        """`covered` are points whose bounds hold all that was looked at."""
+    def _fuse(self, instances: list[Instance], sight: Sight | ScanSight, seen: _Seen) -> dict[Track, list[Instance]]:
         self._scene, self._views = None, self._views + 1
         self._context.misses += 2 * sight.of(self._context.points).vacant
         self._context.keep(self._context.misses <= self._context.hits)
-        nearby = [track for track in self._tracks if len(track.voxels) and within_reach(track, covered)]
+        nearby = [track for track in self._tracks if len(track.voxels) and within_reach(track, seen.extent)]
         visible = {track: sight.of(track.voxels.points) for track in nearby}
-        readings = self._assign(instances, visible, keenness)
+        readings = self._assign(instances, visible, seen.keenness)
         for track, visibility in visible.items():
             if track not in readings:
-                self._contradict(track, visibility, keenness)
+                self._contradict(track, visibility, seen.keenness * visibility.exposure * seen.could_show(track))
         for track, found in readings.items():
             track.see(found, visible.get(track), sight.viewer)
             track.last_view = self._views
+            track.seen_in_color |= seen.has_color
         for track in readings:
             kin = (other for other in readings if other is not track and priors.akin(other.label, track.label))
             track.apart_from.update(other.id for other in kin)
         self._merge(readings, nearby)
-        self._context.add(seen)
+        self._context.add(seen.cloud, np.maximum(seen.exposure, _LEAST_WEIGHT))
         for track in {*nearby, *readings}:
-            if len(track.voxels):
-                track.looks = keenness * float(np.median(self._context.hits_at(track.solid.points)))
+            if len(track.voxels) and seen.could_show(track):
+                track.looks = seen.keenness * float(np.median(self._context.hits_at(track.solid.points)))
         self._tracks = [track for track in self._tracks if not track.misses or track.belief > _FORGOTTEN_AT]
         return readings
 
@@ -125,19 +140,29 @@ class ObjectMap:
     def _things(self) -> list[SceneObject]:
         """The shown tracks, each put right by what is round it."""
         shown = {track: self._summary(track) for track in self._tracks if self._is_shown(track)}
-        placed, floor, walls = dict(shown), self.structure.floor, self.structure.walls
+        placed = dict(shown)
         for track, item in shown.items():
-            if item.label == "plant" and floor is not None and not track.as_loaded:
+            if track.as_loaded:
+                continue
+            if item.label == "plant" and (floor := self._floor_of(track)) is not None:
                 others = (other.box for other in shown.values() if other is not item)
                 placed[track] = replace(item, box=potted(item.box, others, floor))
-            elif "flat" in priors.prior(item.label).traits and not track.as_loaded:
+            elif "flat" in priors.prior(item.label).traits:
+                walls = self.structure.walls_on(self._floor_of(track))
                 placed[track] = replace(item, box=hung(item.box, track.solid.points, walls))
         pictures = [item.box for item in placed.values() if priors.akin(item.label, "picture")]
-        return [item for track, item in placed.items() if track.as_loaded or not is_depicted(item, pictures)]
+        return [
+            item
+            for track, item in placed.items()
+            if track.as_loaded or not (is_depicted(item, pictures) or self._listed.stand_for(item))
+        ]
+
+    def _floor_of(self, track: Track) -> float | None:
+        return self.structure.storeys.floor_under(track.box.center[2]) if len(track.voxels) else None
 
     def _summary(self, track: Track) -> SceneObject:
         """Beside objects that many views bear out, one that few do is less sure than its detections say."""
-        item = track.summary(self.structure.floor)
+        item = track.summary(self._floor_of(track))
         if track.as_loaded or self._views < _MANY_VIEWS:
             return item
         return replace(item, score=item.score * (1 - _FEW_VIEWS_DOUBT / max(track.hits, 1.0) ** 2))
@@ -206,5 +231,5 @@ class ObjectMap:
         doubt = float(np.interp(track.most_cells, _SIZES, _SIZE_DOUBT)) if track.most_cells else 0.0
         if track.belief < (SHOWN_AT + doubt / 2 if track.hits > 1.5 else alone + doubt):
             return False
-        floor = self.structure.floor
+        floor = self._floor_of(track)
         return priors.could_be_whole(track.summary(floor).label, track.box, floor)

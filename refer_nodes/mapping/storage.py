@@ -11,7 +11,7 @@ from safetensors.numpy import save
 from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
 from refer_nodes.geometry.cloud import Cloud, compact
-from refer_nodes.scene import Anchor, Pose2D, Scene, SceneObject
+from refer_nodes.scene import LEVEL_FRAME, Anchor, Pose2D, Scene, SceneObject
 from refer_nodes.sources.object_list import ListedObject
 
 FORMAT = "refer_nodes map"
@@ -26,6 +26,34 @@ def is_saved_map(path: Path) -> bool:
 
 
 def save_map(scene: Scene, path: Path) -> None:
+    """A map that is there already is kept beside it, as NAME.previous."""
+    content = encoded(scene)
+    if path.is_file() and is_saved_map(path):
+        write_atomically(path.with_name(f"{path.name}.previous"), path.read_bytes())
+    write_atomically(path, content)
+
+
+def check_is_map(path: Path) -> None:
+    """If anything is there."""
+    if path.exists() and not (path.is_file() and (is_saved_map(path) or not path.stat().st_size)):
+        raise InputError(f"{path} is there already and is no map: choose another name")
+
+
+def check_replacing(path: Path, scene: Scene) -> None:
+    """Refuses a save that could only be a mistake."""
+    check_is_map(path)
+    if scene.things and scene.frame_id != LEVEL_FRAME:
+        return
+    try:
+        old = load_map(path)
+    except InputError:
+        return  # there is none, or one that is damaged or newer and will be kept as the previous one
+    if old.things and (not scene.things or old.frame_id != LEVEL_FRAME):
+        what = "a single view with no pose" if scene.things else "a map with no objects"
+        raise InputError(f"{path} holds {len(old.things)} objects, and is not replaced by {what}: choose another name")
+
+
+def encoded(scene: Scene) -> bytes:
     clouds = {"context": scene.cloud} | {str(index): item.cloud for index, item in enumerate(scene.objects)}
     arrays = {}
     for name, cloud in clouds.items():
@@ -47,7 +75,7 @@ def save_map(scene: Scene, path: Path) -> None:
     content: dict[str, object] = {"frame_id": scene.frame_id, "robot": robot, "objects": objects}
     if scene.anchor:
         content["anchor"] = {"frame_id": scene.anchor.frame_id, "pose": scene.anchor.pose.tolist()}
-    write_atomically(path, save(arrays, {"format": FORMAT, "version": str(VERSION), "scene": json.dumps(content)}))
+    return save(arrays, {"format": FORMAT, "version": str(VERSION), "scene": json.dumps(content)})
 
 
 def load_map(path: Path) -> Scene:

@@ -45,6 +45,7 @@ class Track:
         self.as_loaded = False  # no view has spoken of it since
         self.looks = 0.0  # views that measured its place at all
         self._colors: deque[tuple[Vector3, int]] = deque(maxlen=2 * int(_MEMORY))
+        self.seen_in_color = False
         self.last_view = 0
         self.most_cells = 0  # of any one view
         self._toward_viewers = np.zeros(3)
@@ -61,7 +62,7 @@ class Track:
         }
         if saved.cloud is not None:
             track.voxels.add(saved.cloud, hits=2.0)
-        track._summary, track.as_loaded = saved, True
+        track._summary, track.as_loaded, track.seen_in_color = saved, True, saved.color is not None
         return track
 
     @cached_property
@@ -149,6 +150,7 @@ class Track:
         }
         self.apart_from += other.apart_from
         self._colors += other._colors
+        self.seen_in_color |= other.seen_in_color
         self.last_view = max(self.last_view, other.last_view)
         self.most_cells = max(self.most_cells, other.most_cells)
         self._toward_viewers += other._toward_viewers

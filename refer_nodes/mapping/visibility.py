@@ -2,13 +2,28 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
 from refer_nodes.frame import Scan
 from refer_nodes.geometry.transforms import apply
+from refer_nodes.geometry.voxels import voxel_keys
 from refer_nodes.perception.surface import Surface
+
+_SURROUNDINGS = 31  # cells. A black chair in a lit room has bright things round it.
+# Grey levels at which a picture shows nothing, and all: of the brightest thing about, and of the darkest.
+_UNDEREXPOSED, _OVEREXPOSED = (25, 60), (250, 235)
+_COLUMN, _STOREY = 0.25, 2.5  # metres
+
+
+def _exposure(colors: np.ndarray) -> np.ndarray:
+    """(h, w), from 0 to 1."""
+    grey, window = cv2.blur(colors.max(axis=-1), (3, 3)), np.ones((_SURROUNDINGS,) * 2, np.uint8)
+    extremes = ((cv2.dilate(grey, window), _UNDEREXPOSED), (cv2.erode(grey, window), _OVEREXPOSED))
+    dark, bright = (((level.astype(np.float32) - none) / (full - none)).clip(0, 1) for level, (none, full) in extremes)
+    return np.minimum(dark, bright)
 
 
 @dataclass(frozen=True)
@@ -18,11 +33,12 @@ class Visibility:
     confirmed: np.ndarray  # the camera measures a surface there
     vacant: np.ndarray  # the camera sees through its place
     cells: int  # how much of the image the confirmed points span, in the surface's cells
+    exposure: float = 1.0  # from 0, where the picture there is too dark or too bright to show anything
 
 
 class Sight:
     def __init__(self, surface: Surface) -> None:
-        self._surface = surface
+        self._surface, self.exposure = surface, _exposure(surface.colors)
         self.viewer = surface.map_from_camera[:3, 3]
         self._camera_from_map = np.linalg.inv(surface.map_from_camera)
         # The nearest depth round each cell: an edge or a thin leg that is a cell off must not count as gone.
@@ -38,17 +54,26 @@ class Sight:
         agrees = (measured > 0) & (np.abs(measured - depth) < tolerance)
         confirmed[inside], vacant[inside] = agrees, self._nearest[rows, columns] > depth + 1.5 * tolerance
         cells = int(np.ptp(rows[agrees]) * np.ptp(columns[agrees])) if agrees.any() else 0
-        return Visibility(confirmed, vacant, cells)
+        exposure = float(self.exposure[rows[agrees], columns[agrees]].mean()) if agrees.any() else 1.0
+        return Visibility(confirmed, vacant, cells, exposure)
 
 
 class ScanSight:
-    """A scan has no rays: only a whole map shows that a place is empty."""
+    """A scan has no rays. Only a whole map shows that a place is empty, and only where it has what lies beneath."""
 
     viewer = None
 
     def __init__(self, scan: Scan) -> None:
-        self._tree, self._whole = KDTree(scan.cloud.points), scan.whole
+        points = scan.cloud.points
+        self._tree, self._whole = KDTree(points), scan.whole
+        self._columns, column = np.unique(voxel_keys(points * [1, 1, 0], _COLUMN), return_inverse=True)
+        self._lowest = np.full(len(self._columns), np.inf)
+        np.minimum.at(self._lowest, column, points[:, 2])
 
     def of(self, points: np.ndarray) -> Visibility:
         distance = self._tree.query(points, distance_upper_bound=0.15)[0]
-        return Visibility(distance < 0.07, np.isinf(distance) & self._whole, int((distance < 0.07).sum()))
+        keys = voxel_keys(points * [1, 1, 0], _COLUMN)
+        column = np.searchsorted(self._columns, keys).clip(max=len(self._columns) - 1)
+        rise = points[:, 2] - self._lowest[column]
+        covered = self._whole & (self._columns[column] == keys) & (rise > 0) & (rise < _STOREY)
+        return Visibility(distance < 0.07, np.isinf(distance) & covered, int((distance < 0.07).sum()))

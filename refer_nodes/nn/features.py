@@ -6,6 +6,7 @@ import numpy as np
 
 from refer_nodes.geometry.layout import Layout
 from refer_nodes.geometry.room import RoomFrame, unit, viewers_right
+from refer_nodes.geometry.storeys import Storeys
 from refer_nodes.scene import Pose2D, SceneObject
 
 LOOK_FEATURES = 19
@@ -13,19 +14,13 @@ PLACE_FEATURES = 13
 PAIR_FEATURES = 30
 
 
-def floor_height(objects: Sequence[SceneObject]) -> float:
-    floors = [item.box for item in objects if item.label.lower() == "floor"]
-    if floors:
-        return max(floors, key=lambda box: box.size[0] * box.size[1]).center[2]
-    return min(item.box.bottom for item in objects)
-
-
 def lightness(objects: Sequence[SceneObject]) -> np.ndarray:
     return np.array([sum(item.color) / 765 if item.color else 0.5 for item in objects])
 
 
-def look_features(objects: Sequence[SceneObject], layout: Layout, floor: float) -> np.ndarray:
-    """(N, LOOK_FEATURES): size, height above the floor, colour and score."""
+def look_features(objects: Sequence[SceneObject], layout: Layout, storeys: Storeys) -> np.ndarray:
+    """(N, LOOK_FEATURES): size, height above its own floor, colour and score."""
+    floor = storeys.floors_under(layout.center[:, 2])
     colored = np.array([item.color is not None for item in objects])
     red, green, blue = np.array([item.color or (0, 0, 0) for item in objects]).T / 255
     light = lightness(objects)

@@ -55,3 +55,4 @@ class View:
     passing: np.ndarray  # (h, w) mask of people and other things that are not mapped
     floor: float | None
     walls: list[Box]
+    has_color: bool = True  # if not, its instances were found by their shape alone

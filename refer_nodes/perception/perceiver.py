@@ -115,4 +115,5 @@ class Perceiver:
             if cells.any():
                 detection = replace(found.detection, box=surface.box_of(cells))
                 instances.append(replace(found, detection=detection, cells=cells))
-        return View(surface, instances, np.zeros_like(surface.valid), floor, planes.find_walls(surface, surface.valid))
+        walls = planes.find_walls(surface, surface.valid)
+        return View(surface, instances, np.zeros_like(surface.valid), floor, walls, has_color=False)

@@ -7,12 +7,14 @@ import numpy as np
 from refer_nodes.frame import Frame
 from refer_nodes.geometry.boxes import Box, vector3
 from refer_nodes.geometry.room import unit
+from refer_nodes.geometry.storeys import LEAST_STOREY, Storeys
 from refer_nodes.perception.surface import Surface, surface_of
 
 LEVEL = 0.9  # the least z of a level surface's normal
 WALL_THICKNESS = 0.05
 OVER_TABLES = 1.15  # metres; a camera is seldom higher above a table top
 _MOST_WALLS = 4
+_THIN_SLAB = 0.4  # metres from a ceiling to the floor above it
 
 
 def lowest_level(surface: Surface, mask: np.ndarray) -> float | None:
@@ -41,6 +43,28 @@ def floor_of_cloud(points: np.ndarray) -> float:
     crowd = np.searchsorted(heights, heights + 0.06) - np.arange(len(heights))
     low = heights[np.argmax(crowd > 0.3 * crowd.max())]
     return float(np.median(heights[(heights >= low) & (heights < low + 0.12)]))
+
+
+def storeys_of_cloud(points: np.ndarray) -> Storeys:
+    """A crowded height is a further floor, and no ceiling, if a room's worth of points stands on it."""
+    points = points[:: max(1, len(points) // 100_000)]
+    floors, heights = [floor_of_cloud(points)], np.sort(points[:, 2])
+
+    def between(low: np.ndarray | float, high: np.ndarray | float) -> np.ndarray:
+        return np.searchsorted(heights, high) - np.searchsorted(heights, low)
+
+    crowd = between(heights - 0.04, heights + 0.04)
+    while True:
+        last = floors[-1]
+        is_floor = (crowd > 0.4 * between(last - 0.04, last + 0.04)) & (heights > last + LEAST_STOREY)
+        for low, high in ((0.15, _THIN_SLAB), (_THIN_SLAB, LEAST_STOREY)):
+            is_floor &= between(heights + low, heights + high) > 0.3 * between(last + low, last + high)
+        is_floor &= crowd / 0.08 > 2 * between(heights + _THIN_SLAB, heights + 1.0) / (1.0 - _THIN_SLAB)
+        if not is_floor.any():
+            return Storeys(tuple(floors))
+        # Under a thin slab the ceiling passes too, so the slab's top is taken.
+        top = heights[is_floor & (heights < heights[is_floor][0] + _THIN_SLAB + 0.1)][-1]
+        floors.append(float(np.median(heights[(heights > top - 0.1) & (heights <= top + 0.04)])))
 
 
 def level_patches(surface: Surface) -> np.ndarray:

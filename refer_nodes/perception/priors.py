@@ -9,6 +9,7 @@ import numpy as np
 import yaml
 
 from refer_nodes.geometry.boxes import Box
+from refer_nodes.words import label_words
 
 # A part, and the whole that is reported beside it.
 PARTS = frozenset({("vase", "plant"), ("bowl", "plant"), ("cup", "plant"), ("pot", "plant"), ("trash can", "plant")})
@@ -53,6 +54,13 @@ def _by_any_name() -> dict[str, Prior]:
 def prior(label: str) -> Prior:
     """Its `name` is ours for the class, whichever a detector uses."""
     return _by_any_name().get(label) or Prior(label, label)
+
+
+def class_named(label: str) -> str:
+    """Our name for what anyone's label ends in: "Bob's Sofa" is a couch. Otherwise, the label's own words."""
+    words = label_words(label)
+    endings = (" ".join(words[start:]) for start in range(len(words)))
+    return next((prior(ending).name for ending in endings if ending in _by_any_name()), " ".join(words))
 
 
 def as_known_classes(names: tuple[str, ...]) -> np.ndarray:

@@ -9,12 +9,12 @@ from visualization_msgs.msg import Marker
 
 from refer_nodes import msg
 from refer_nodes.geometry.boxes import vector3
+from refer_nodes.geometry.storeys import floor_at
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.ros.base import ReferNode
 from refer_nodes.ros.conversions import point
 from refer_nodes.ros.markers import MarkerPublisher, arrow_marker, box_marker, line_marker, solid_marker, text_marker
 from refer_nodes.scene import Pose2D, Scene, SceneObject
-from refer_nodes.viz.cutaway import floor_level
 from refer_nodes.viz.signs import callout_place, leader_end, text_size
 from refer_nodes.viz.style import FOUND, RIVAL, SIGN
 
@@ -33,7 +33,7 @@ def _markers(answer: Answer, caption: str, goal: Pose2D | None, scene: Scene) ->
     color, reply = (FOUND, caption) if answer.status == "found" else (RIVAL, answer.question)
     boxes = [replace(match.box, size=vector3(np.add(match.box.size, _SLACK))) for match in answer.matches]
     sign = text_marker((0, 0, 0), f'"{answer.text}"\n{reply}', SIGN, _LETTERS, _COLUMNS)
-    stand = np.array([(goal.x, goal.y, floor_level(scene) + 0.1)] if goal else np.zeros((0, 3)))
+    stand = np.array([(goal.x, goal.y, floor_at(scene, boxes[0].center[2]) + 0.1)] if goal else np.zeros((0, 3)))
     size, foot = text_size(sign.text, _LETTERS), np.array([*boxes[0].center[:2], boxes[0].top])
     place = callout_place(answer.matches[0], size, scene, stand)
     sign.pose.position = point(place)

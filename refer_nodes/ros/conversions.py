@@ -24,7 +24,7 @@ from refer_nodes.geometry.transforms import quaternion_of
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.scene import ObjectId, Pose2D, Scene, SceneObject
 from refer_nodes.sources.decoding import Decoder
-from refer_nodes.sources.object_list import ListedObject, first_problem
+from refer_nodes.sources.object_list import ListedObject, check_ids, first_problem
 
 _DECODER = Decoder()
 
@@ -151,6 +151,9 @@ def scene_message(scene: Scene, header: Header) -> msg.ObjectArray:
 
 
 def scene_from(message: msg.ObjectArray) -> Scene:
+    if not message.objects and not message.header.frame_id:  # a reset's has a frame
+        raise InputError("it has no objects and no frame")
+    check_ids(one.id for one in message.objects)
     robot = planar_pose(message.viewpoint)
     placed = message.has_viewpoint and math.isfinite(robot.x + robot.y + robot.yaw)
     return Scene(

@@ -9,6 +9,7 @@ import numpy as np
 from std_msgs.msg import Header
 
 from refer_nodes import msg
+from refer_nodes.errors import InputError
 from refer_nodes.geometry.transforms import heading_of
 from refer_nodes.ros.conversions import object_from, object_message
 from refer_nodes.scene import Scene
@@ -39,4 +40,6 @@ def scene_from_detections(message: Any, map_from_frame: np.ndarray, map_frame: s
             identity = detection.id if keeps_ids else str(place)
             item = object_from(msg.Object(id=identity, label=best.class_id, score=best.score, box=box))
             objects.append(replace(item, box=item.box.moved(heading_of(map_from_frame[:3, 0]), map_from_frame[:3, 3])))
+    if not objects:
+        raise InputError("it names no object, and the map is emptied only by the reset service")
     return Scene(tuple(objects), frame_id=map_frame)

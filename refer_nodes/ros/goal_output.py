@@ -7,8 +7,8 @@ from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import PointCloud2
 
 from refer_nodes.errors import InputError
+from refer_nodes.geometry.storeys import floor_at
 from refer_nodes.mapping.goal import approach_pose
-from refer_nodes.nn.features import floor_height
 from refer_nodes.ros import conversions
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.scene import Pose2D, Scene, SceneObject
@@ -35,6 +35,6 @@ class GoalOutput:
         stand = approach_pose(scene, target.box, self._clearance)
         if stand is None:
             raise InputError(f"no free floor has been seen near the {target.label}")
-        pose = conversions.pose((stand.x, stand.y, floor_height(scene.objects)), stand.yaw)
+        pose = conversions.pose((stand.x, stand.y, floor_at(scene, target.box.center[2])), stand.yaw)
         self._publisher.publish(PoseStamped(header=self._node.header(scene.frame_id), pose=pose))
         return stand

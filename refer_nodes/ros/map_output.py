@@ -10,12 +10,11 @@ from std_msgs.msg import Header
 from refer_nodes import msg
 from refer_nodes.frame import Capture, Keyframe
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.mapping.mapper import LEVEL_FRAME
 from refer_nodes.ros import conversions, detections
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.map_view import MapView
 from refer_nodes.ros.tf import StaticLinks
-from refer_nodes.scene import Scene
+from refer_nodes.scene import LEVEL_FRAME, Scene
 
 
 class MapOutput:

@@ -9,6 +9,7 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
 
 from refer_nodes.geometry.cloud import Cloud, compact
+from refer_nodes.geometry.storeys import floor_at
 from refer_nodes.ros import conversions
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.markers import MarkerPublisher, box_marker, text_marker
@@ -16,7 +17,7 @@ from refer_nodes.ros.names import view_frame
 from refer_nodes.ros.tf import StaticLinks
 from refer_nodes.ros.threads import Worker
 from refer_nodes.scene import Scene
-from refer_nodes.viz.cutaway import cutaway, floor_level, shaded
+from refer_nodes.viz.cutaway import cutaway, shaded
 from refer_nodes.viz.signs import signs
 from refer_nodes.viz.style import WHITE, label_color, lightened
 
@@ -75,7 +76,7 @@ class MapView:
         self._centred_in, self._origin = None, np.zeros(3)
         if len(points):
             middle = np.quantile(points[:, :2], [0.05, 0.95], axis=0).mean(axis=0)
-            self._centred_in, self._origin = scene.frame_id, np.array([*middle, floor_level(scene)])
+            self._centred_in, self._origin = scene.frame_id, np.array([*middle, floor_at(scene)])
         scene_from_view = np.eye(4)
         scene_from_view[:3, 3] = self._origin
         self._links.set(conversions.transform_message(Header(frame_id=scene.frame_id), self._frame_id, scene_from_view))

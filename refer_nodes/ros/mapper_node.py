@@ -9,14 +9,12 @@ from typing import Any
 from rclpy.qos import qos_profile_sensor_data
 
 from refer_nodes import srv
-from refer_nodes.captioning.loading import own_detector
 from refer_nodes.errors import InputError
 from refer_nodes.files import data_folder
 from refer_nodes.frame import Capture, Keyframe
 from refer_nodes.mapping.folder import MapFolder
-from refer_nodes.mapping.keyframes import KeyframeGate
-from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.perception.config import PerceptionConfig
+from refer_nodes.pipeline import Pipeline
 from refer_nodes.ros import detections
 from refer_nodes.ros.base import ReferNode
 from refer_nodes.ros.camera import CameraInput, CameraSettings
@@ -54,10 +52,9 @@ class MapperNode(ReferNode):
         backlog = self.parameter("backlog", 3, "Frames that may wait; beyond it the oldest is dropped", (1, 10_000))
         self._backlog: deque[tuple[float, Capture]] = deque(maxlen=backlog)
         self._begun_with = self._first_map()
-        config = self.parameters_for(PerceptionConfig)
-        self._mapper = Mapper(config, self.device(), self._map_frame, own_detector(config.detector, self.device()))
-        self._mapper.reset(self._begun_with)
-        self._autosaved = self._mapper.lasting_scene()
+        self._pipeline = Pipeline(self.parameters_for(PerceptionConfig), self.device(), self._map_frame)
+        self._pipeline.reset(self._begun_with)
+        self._autosaved = self._pipeline.lasting_scene()
 
     def _first_map(self) -> Scene | None:
         path = self.parameter("map", "", "A saved map or an object list to start from")
@@ -73,11 +70,11 @@ class MapperNode(ReferNode):
         # RViz is started on the robot's own TF, before it is known whether that exists.
         self._links = StaticLinks(self, {tf_topic, self._own_tf})
         self._output = MapOutput(self, self._links, self._map_frame)
-        self._gate, self._posed = KeyframeGate(), False
+        self._posed = False
         self._problem: str | None = None
         self._detected: Scene | None = None
         # An empty map would override that of a node that stands in for this one, so it goes out only as news.
-        died, scene = self._maps.begin_run(), self._mapper.scene()
+        died, scene = self._maps.begin_run(), self._pipeline.scene()
         if scene.objects or died or self._was_active:
             self._output.scene(scene)
         self._was_active = True
@@ -95,7 +92,7 @@ class MapperNode(ReferNode):
             self.endings.callback(self._autosave)
 
     def _queue(self, capture: Capture) -> None:
-        if self._gate.admits(capture):
+        if self._pipeline.admits(capture):
             self.diagnostics.counts["keyframes skipped"] += len(self._backlog) == self._backlog.maxlen
             self._posed |= capture.map_from_sensor is not None
             self._backlog.append((time.monotonic(), capture))
@@ -112,21 +109,21 @@ class MapperNode(ReferNode):
             return
         arrived, capture = self._backlog.popleft()
         with self.dropping_bad("a frame"):
-            if self._mapper.add(capture, partial(self._publish_keyframe, capture), if_new=True):
-                self._output.scene(self._mapper.scene())
+            if self._pipeline.add(capture, partial(self._publish_keyframe, capture), if_new=True):
+                self._output.scene(self._pipeline.scene())
                 self.diagnostics.counts["keyframes"] += 1
                 self.diagnostics.values["lag"] = f"{time.monotonic() - arrived:.2f}"
         self.worker.soon(self._map_next)
-        self._problem = self._mapper.problem()
+        self._problem = self._pipeline.problem()
 
     def _publish_keyframe(self, capture: Capture, keyframe: Keyframe) -> None:
         if self.worker.stopping.is_set():  # a scan's views could take minutes more
             raise InputError("the node is stopping")
-        self._output.keyframe(capture, keyframe, self._mapper.scene())
+        self._output.keyframe(capture, keyframe, self._pipeline.scene())
 
     def _autosave(self) -> None:
         with self.dropping_bad("an autosave"):
-            if (scene := self._mapper.lasting_scene()) is not self._autosaved:
+            if (scene := self._pipeline.lasting_scene()) is not self._autosaved:
                 self._maps.autosave(scene, even_empty=bool(self._autosaved.objects))
                 self._autosaved = scene
 
@@ -140,25 +137,27 @@ class MapperNode(ReferNode):
         )
 
     def _save(self, request: srv.MapFile.Request) -> str:
-        scene = self._mapper.scene()
+        scene = self._pipeline.scene()
         return f"saved {len(scene.things)} objects to {self._maps.save(request.name, scene)}"
 
     def _start_again(self, scene: Scene | None) -> str:
         self._output.view.centre_anew()
         self._replace(scene)
         if self._autosave_period:  # or a crash would bring the old map back
-            self.worker.soon(self._autosave)
-        return f"the map has {len(self._mapper.scene().things)} objects"
+            self._autosave()
+        return f"the map has {len(self._pipeline.scene().things)} objects"
 
     def _replace(self, scene: Scene | None) -> None:
         self._backlog.clear()
-        self._gate, self._begun_with, self._problem = KeyframeGate(), scene, None
-        self._mapper.reset(scene)
-        self._output.scene(self._mapper.scene())
+        with self.dropping_bad("a copy of the old map"):
+            self._maps.set_aside(self._pipeline.lasting_scene())
+        self._begun_with, self._problem = scene, None
+        self._pipeline.reset(scene)
+        self._output.scene(self._pipeline.scene())
 
     def _teach(self, request: srv.Teach.Request) -> str:
         examples = list(map(ros_decoder().color, request.examples))
-        return f"taught; it is kept in {self._mapper.perceiver.teach(request.name, examples)}"
+        return f"taught; it is kept in {self._pipeline.perceiver.teach(request.name, examples)}"
 
     def _take_detections(self, message: Any) -> None:
         with self.dropping_bad("a list of detections"):

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, StringC
 
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.boxes import Box
-from refer_nodes.scene import Scene, SceneObject
+from refer_nodes.scene import ObjectId, Scene, SceneObject
 
 MAX_OBJECTS = 100_000
 MAX_BYTES = 64 * 2**20
@@ -45,6 +46,12 @@ def first_problem(error: ValidationError) -> str:
     return f"{place}: {problem['msg']}" if place else problem["msg"]
 
 
+def check_ids(ids: Iterable[ObjectId], where: str = "") -> None:
+    for identity, count in Counter(map(str, ids)).most_common(1):
+        if count > 1:
+            raise InputError(f"{where}{count} objects have the id {identity or repr(identity)}")
+
+
 def read_object_list(path: Path) -> Scene:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than an object list may be, {MAX_BYTES >> 20} MB")
@@ -54,7 +61,5 @@ def read_object_list(path: Path) -> Scene:
         raise InputError(f"{path} is no object list: {first_problem(error)}") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is no saved map, and no JSON object list: {error}") from error
-    for identity, count in Counter(str(item.id) for item in listed).most_common(1):
-        if count > 1:
-            raise InputError(f"{path}: {count} objects have the id {identity}")
+    check_ids((item.id for item in listed), f"{path}: ")
     return Scene(tuple(item.to_object() for item in listed))

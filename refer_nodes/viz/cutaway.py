@@ -7,6 +7,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.storeys import Storeys
 from refer_nodes.scene import Scene
 
 _CUT = 1.6  # metres above the floor
@@ -18,13 +19,10 @@ _SCRAP = 8  # times the company: an island of fewer points is noise
 _BRIGHTEST = 150
 
 
-def floor_level(scene: Scene) -> float:
-    floors = [item.box for item in scene.objects if item.label.lower() == "floor"]
-    if floors:
-        return max(floors, key=lambda box: box.size[0] * box.size[1]).top
-    if scene.cloud is not None and len(scene.cloud):
-        return float(np.quantile(scene.cloud.points[:, 2], 0.02))
-    return min((item.box.bottom for item in scene.objects), default=0.0)
+def heights_above_floor(scene: Scene, points: np.ndarray) -> np.ndarray:
+    """Of each point, on its own storey."""
+    storeys = Storeys.of(scene.objects) if scene.objects else Storeys((float(np.quantile(points[:, 2], 0.02)),))
+    return points[:, 2] - storeys.floors_under(points[:, 2])
 
 
 def _surfaces(cloud: Cloud) -> tuple[np.ndarray, np.ndarray]:
@@ -42,12 +40,12 @@ def cutaway(scene: Scene) -> Cloud:
     """With no ceiling, no upper walls and no stray points. Objects that rise above the cut stay whole."""
     if scene.cloud is None or not len(scene.cloud):
         return Cloud.joined([])
-    floor, heights = floor_level(scene), scene.cloud.points[:, 2]
+    heights = heights_above_floor(scene, scene.cloud.points)
     owned = np.zeros(len(heights), bool)
     for box in (item.box for item in scene.things):
         near = np.array(scene.cloud.tree.query_ball_point(box.center, math.hypot(*box.size) / 2 + _MARGIN), int)
         owned[near[box.contains(scene.cloud.points[near], _MARGIN)]] = True
-    kept = owned | ((heights > floor - _UNDERGROUND) & (heights < floor + _CUT))
+    kept = owned | ((heights > -_UNDERGROUND) & (heights < _CUT))
     cloud = scene.cloud[kept]
     if not len(cloud):
         return cloud

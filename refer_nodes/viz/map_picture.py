@@ -13,8 +13,8 @@ from refer_nodes.files import write_atomically
 from refer_nodes.geometry.boxes import BOX_EDGES
 from refer_nodes.geometry.transforms import looking
 from refer_nodes.grounding.answer import Answer
-from refer_nodes.nn.features import floor_height
 from refer_nodes.scene import ObjectId, Scene
+from refer_nodes.viz.cutaway import heights_above_floor
 from refer_nodes.viz.labels import Labeller
 from refer_nodes.viz.style import FOUND, RIVAL, label_color
 
@@ -46,8 +46,7 @@ def draw_map(scene: Scene, captions: Mapping[ObjectId, str], answer: Answer | No
     things += [item for item in scene.objects if item.is_structure and item.id in marked]
     extent = np.concatenate([item.box.corners() for item in things] or [np.zeros((0, 3))])
     if cloud is not None and len(cloud):
-        floor = floor_height(scene.objects) if scene.objects else cloud.points[:, 2].min()
-        cloud = cloud[cloud.points[:, 2] < floor + _CUTAWAY]
+        cloud = cloud[heights_above_floor(scene, cloud.points) < _CUTAWAY]
         offsets = np.linalg.norm(cloud.points - cloud.points.mean(axis=0), axis=1) if len(cloud) else np.zeros(0)
         extent = np.concatenate([extent, cloud.points[np.argsort(offsets)[: int(0.97 * len(cloud))]]])
     focus = np.array(answer.best.box.center) if answer and answer.best else None

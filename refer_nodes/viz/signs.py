@@ -14,9 +14,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.storeys import floor_at
 from refer_nodes.geometry.transforms import looking
 from refer_nodes.scene import Scene, SceneObject
-from refer_nodes.viz.cutaway import floor_level
 
 YAW, PITCH, _DISTANCE = 4.2, 0.9, 10.0  # of the Orbit view in refer.rviz
 _AXES = looking((0, 0, 0), YAW + math.pi, PITCH)[:3, :3]  # right, down and ahead, as columns
@@ -120,7 +120,10 @@ def callout_place(target: SceneObject, size: np.ndarray, scene: Scene, avoided: 
     here, screen = np.array(target.box.center), _Screen([target, *scene.things])
     near = [one for one in (target, *scene.things) if math.dist(one.box.center, here) < 2 * _CALLOUT_REACH]
     tops = np.array([(*one.box.center[:2], one.box.top + _LIFTS[0]) for one in near])
-    steps, ground = np.linspace(-_CALLOUT_REACH, _CALLOUT_REACH, 17), max(floor_level(scene), target.box.bottom - 1.5)
+    steps, ground = (
+        np.linspace(-_CALLOUT_REACH, _CALLOUT_REACH, 17),
+        max(floor_at(scene, target.box.center[2]), target.box.bottom - 1.5),
+    )
     places = np.array(list(itertools.product(here[0] + steps, here[1] + steps, np.add(ground, _CALLOUT_HEIGHTS))))
     places = _inside(places, tops.mean(axis=0), scene)
     # A label may have been lifted, so it is given more room.

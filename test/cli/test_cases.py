@@ -4,6 +4,4 @@ import runpy
 
 
 def test_untidy_inputs_give_the_clean_inputs_answers(real_data, tmp_path):
-    script = runpy.run_path(str(real_data.parent / "cases.py"))
-    # Darkness still wears the map away.
-    assert script["main"](tmp_path, *(name for name in script["CASES"] if name != "lights_out")) == 0
+    assert runpy.run_path(str(real_data.parent / "cases.py"))["main"](tmp_path) == 0

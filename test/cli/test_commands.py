@@ -83,7 +83,7 @@ def test_map_never_overwrites_what_is_no_map(run, room):
     ("modules", "forbidden"),
     [
         ("refer_nodes.cli.main", "numpy torch"),
-        ("refer_nodes.api, refer_nodes.mapping.mapper", "rclpy training"),
+        ("refer_nodes.api, refer_nodes.pipeline", "rclpy training"),
         ("training.grounder.train, bench.__main__", "rclpy rosbags pypcd4 cv2"),
     ],
 )

@@ -18,9 +18,9 @@ from refer_nodes.geometry.gravity import SIGNED_AXES, UP, turn_onto
 from refer_nodes.geometry.transforms import apply, looking
 from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.mapping.conventions import Conventions
-from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.mapping.scan_up import up_of_scan
 from refer_nodes.mapping.storage import load_map, save_map
+from refer_nodes.pipeline import Pipeline
 
 SAME = np.eye(4)
 
@@ -83,32 +83,32 @@ def test_a_camera_may_look_anywhere_but_straight_up_and_lie_on_any_side(heading,
         assert conventions.observe(*misread(frame, SAME, SAME, 1)) == []
 
 
-def walk(mapper, detections, case, stands=(-1.5, -0.7, 0.0, 0.8, 1.6)):
+def walk(pipeline, detections, case, stands=(-1.5, -0.7, 0.0, 0.8, 1.6)):
     stage = Stage()
     for x in stands:
         frame, detections[frame.color.tobytes()] = stage.view(x)
-        mapper.add(misread(frame, *CASES[case])[0])
-    return mapper.scene()
+        pipeline.add(misread(frame, *CASES[case])[0])
+    return pipeline.scene()
 
 
-def knowing_mapper():
+def knowing_pipeline():
     detections = {}
-    return Mapper(only=lambda frame: detections.get(frame.color.tobytes(), [])), detections
+    return Pipeline(only=lambda frame: detections.get(frame.color.tobytes(), [])), detections
 
 
 @pytest.mark.parametrize("case", ["x-forward axes", "y up", "quarter millimetres"])
 def test_the_map_is_as_from_standard_input_and_the_log_says_why(case, caplog):
-    scene = walk(*knowing_mapper(), case)
+    scene = walk(*knowing_pipeline(), case)
     assert sorted(item.label for item in scene.things) == sorted(STAGED)
     assert min(aligned_iou(item.box, STAGED[item.label][1]) for item in scene.things) > 0.4
     assert {"x": "x-forward", "y": "up is y", "q": "depth_scale"}[case[0]] in caplog.messages[-1]
 
 
 def test_an_upright_map_is_saved_with_its_frame_and_goes_on(tmp_path):
-    save_map(scene := walk(*knowing_mapper(), "y up"), tmp_path / "room.map")
-    mapper, detections = knowing_mapper()
-    mapper.reset(load_map(tmp_path / "room.map"))
-    resumed = walk(mapper, detections, "y up", [0.3])
+    save_map(scene := walk(*knowing_pipeline(), "y up"), tmp_path / "room.map")
+    pipeline, detections = knowing_pipeline()
+    pipeline.reset(load_map(tmp_path / "room.map"))
+    resumed = walk(pipeline, detections, "y up", [0.3])
     assert (resumed.frame_id, resumed.anchor.frame_id) == ("map_upright", "map")
     np.testing.assert_allclose(resumed.anchor.pose, Y_UP, atol=1e-9)
     assert [item.id for item in resumed.things] == [item.id for item in scene.things]
@@ -154,9 +154,9 @@ def test_a_scans_up_is_found(scan, up):
     ids=["y up", "tilted", "surveyed"],
 )
 def test_a_scan_gives_the_same_boxes_however_it_lies(scan, demo_scene, tmp_path, transform, frame_id):
-    mapper = Mapper(only=lambda frame: [])
-    mapper.add(Capture.of(Scan(Cloud(apply(transform, scan.points)), whole=True)))
-    save_map(mapper.scene(), tmp_path / "room.map")
+    pipeline = Pipeline(only=lambda frame: [])
+    pipeline.add(Capture.of(Scan(Cloud(apply(transform, scan.points)), whole=True)))
+    save_map(pipeline.scene(), tmp_path / "room.map")
     scene = load_map(tmp_path / "room.map")
     assert scene.frame_id == frame_id
     back = np.linalg.inv(transform) @ (scene.anchor.pose if scene.anchor else SAME)
@@ -177,7 +177,7 @@ def test_a_scan_gives_the_same_boxes_however_it_lies(scan, demo_scene, tmp_path,
     ],
 )
 def test_an_empty_map_comes_with_its_cause(change, cause):
-    mapper = Mapper(only=lambda frame: [])
-    assert mapper.problem() is None
-    mapper.add(Capture.of(change(Stage().view()[0])))
-    assert re.match(f"The map is empty.*{cause}", mapper.problem())
+    pipeline = Pipeline(only=lambda frame: [])
+    assert pipeline.problem() is None
+    pipeline.add(Capture.of(change(Stage().view()[0])))
+    assert re.match(f"The map is empty.*{cause}", pipeline.problem())

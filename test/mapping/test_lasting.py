@@ -1,37 +1,13 @@
 """A map through changes of the room, and of the robot's idea of where it is."""
 
-import os
-import random
-from dataclasses import replace
-
 import numpy as np
 import pytest
-from support import BROWN, STAGED, Stage, lounge
+from support import BROWN, STAGED, Stage
+from walks import STANDS, Walk
 
-from refer_nodes.errors import InputError
-from refer_nodes.frame import Capture
 from refer_nodes.geometry.boxes import Box, aligned_iou
 from refer_nodes.geometry.transform_tree import TransformTree
 from refer_nodes.geometry.transforms import rigid
-from refer_nodes.mapping.folder import MapFolder
-from refer_nodes.mapping.mapper import Mapper
-
-STANDS = (-1.5, -0.7, 0.0, 0.8, 1.6)
-
-
-class Walk:
-    """A Mapper whose detector knows the true 2D boxes."""
-
-    def __init__(self):
-        self._detections = []
-        self.mapper = Mapper(only=lambda frame: self._detections)
-
-    def see(self, stage, stands=STANDS, map_from_odom=None, **view):
-        for x in stands:
-            frame, self._detections = stage.view(x, **view)
-            pose = frame.map_from_camera if map_from_odom is None else map_from_odom @ frame.map_from_camera
-            self.mapper.add(replace(Capture.of(replace(frame, map_from_camera=pose)), map_from_odom=map_from_odom))
-        return self.mapper.scene().things
 
 
 def test_what_is_moved_does_not_remain_twice():
@@ -78,26 +54,5 @@ def test_memory_follows_the_area_and_not_the_time():
     sizes = []
     for _ in range(3):
         things = walk.see(stage, STANDS * 2)
-        sizes.append(len(walk.mapper.scene().cloud) + sum(len(item.cloud) for item in things))
+        sizes.append(len(walk.pipeline.scene().cloud) + sum(len(item.cloud) for item in things))
     assert sizes[2] < 1.05 * sizes[1]
-
-
-def test_a_full_disk_leaves_the_old_map_whole(tmp_path, monkeypatch):
-    def full(_):
-        raise OSError(28, "No space left on device")
-
-    folder = MapFolder(tmp_path, "run")
-    folder.save("room", lounge())
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(InputError, match="No space left"):
-        folder.save("room", replace(lounge(), objects=()))
-    assert len(folder.load("room").objects) == len(lounge().objects)
-    assert [path.name for path in tmp_path.iterdir()] == ["room"]
-
-
-def test_only_the_same_run_resumes_an_autosave(tmp_path):
-    for run in random.Random(0).sample(range(100), 12):
-        MapFolder(tmp_path, str(run)).autosave(lounge())
-    assert len(MapFolder(tmp_path, str(run)).autosaved().objects) == len(lounge().objects)
-    assert MapFolder(tmp_path, "another").autosaved() is None
-    assert len(list((tmp_path / "autosave").iterdir())) == 10

@@ -28,13 +28,14 @@ def fuse(views, into=None, world_from_map=None):
     objects = into or ObjectMap()
     for frame, detections in views:
         pose = frame.map_from_camera if world_from_map is None else world_from_map @ frame.map_from_camera
+        floor = objects.structure.floor_below(pose[2, 3])
         objects.add(
             cut_out(
                 surface_of(frame, pose, 6.0),
                 detections,
                 frozenset({"person"}),
-                objects.structure.floor,
-                objects.structure.walls,
+                floor,
+                objects.structure.walls_on(floor),
             )
         )
     return objects

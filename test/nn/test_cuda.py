@@ -16,7 +16,6 @@ from refer_nodes.frame import Capture
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.grounding.grounder import Grounder
-from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.nn.devices import describe_device, resolve_device
 from refer_nodes.nn.images import imagenet_input, sample_photos
 from refer_nodes.nn.patches import PatchEncoder
@@ -29,6 +28,7 @@ from refer_nodes.perception.namer import Namer
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
 from refer_nodes.perception.segmentation.segmenter import Segmenter
 from refer_nodes.perception.surface import surface_of
+from refer_nodes.pipeline import Pipeline
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 CUDA = f"cuda:{torch.cuda.device_count() - 1}"  # where there are several, not the current one
@@ -130,9 +130,9 @@ def test_pointgroup_finds_the_same_objects():
 
 
 def test_frames_are_mapped_while_the_networks_work_ahead():
-    mapper = Mapper(device=CUDA)
-    mapper.add_new(map(Capture.of, room_frames(4)))
-    (floor,) = [item for item in mapper.scene().objects if item.label == "floor"]
+    pipeline = Pipeline(device=CUDA)
+    pipeline.run(map(Capture.of, room_frames(4)))
+    (floor,) = [item for item in pipeline.scene().objects if item.label == "floor"]
     assert abs(floor.box.top) < 0.05
 
 

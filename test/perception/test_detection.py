@@ -48,7 +48,7 @@ def test_a_folder_that_holds_no_detector_is_named(tmp_path):
 def test_a_taught_class_is_found_in_other_views_only_where_it_is(tmp_path, real_data):
     captures = list(open_input(real_data / "office", InputOptions()))
     teacher = Refer(perception=PerceptionConfig(namer="", classes_folder=str(tmp_path)))
-    teacher.mapper.perceiver.teach("../Black Door", [captures[90].decode().color[62:335, 195:345]])
+    teacher.pipeline.perceiver.teach("../Black Door", [captures[90].decode().color[62:335, 195:345]])
     assert len(list(tmp_path.iterdir())) == 1
 
     assert teacher.ground([captures[93].decode()], "the black door").best.label == "../black door"
@@ -61,14 +61,14 @@ def test_a_door_is_seen_in_one_real_frame_with_no_pose(refer, real_data):
 
 
 def test_with_the_models_cached_the_hub_is_not_asked(refer, monkeypatch):
-    refer.mapper  # noqa: B018 (fills the cache)
+    refer.pipeline  # noqa: B018 (fills the cache)
     monkeypatch.setattr("huggingface_hub.snapshot_download", None)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", None)
     assert (model_folder(PerceptionConfig.detector) / "model.safetensors").is_file()
 
 
 def test_perception_does_not_go_on_without_its_namer(refer, monkeypatch):
-    refer.mapper  # noqa: B018 (fills the cache)
+    refer.pipeline  # noqa: B018 (fills the cache)
     monkeypatch.setitem(PINS, PerceptionConfig.namer, Pin("0" * 40, {"model.safetensors": "0"}))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(InputError, match=r'siglip.*cannot be fetched.*set namer to ""'):

@@ -4,11 +4,13 @@ import pytest
 import yaml
 from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Header
+from support import lounge
 
 from refer_nodes import msg
 from refer_nodes.errors import InputError
 from refer_nodes.ros.conversions import scene_from, scene_message
 from refer_nodes.ros.graph import robot_graph
+from refer_nodes.scene import Scene
 
 ROOT = Path(__file__).parents[2]
 
@@ -87,3 +89,10 @@ def test_a_map_survives_the_wire(refer, demo_scene):
     assert [item.to_json() for item in received.objects] == [item.to_json() for item in demo_scene.objects]
     sent, got = (refer.ground(scene, "the chair on your left").best for scene in (demo_scene, received))
     assert (got.id, got.score) == (sent.id, pytest.approx(sent.score, abs=1e-3))
+
+
+@pytest.mark.parametrize(("count", "frame_id", "cause"), [(0, "", "no objects"), (2, "map", "2 objects have the id")])
+def test_a_faulty_map_message_is_refused(count, frame_id, cause):
+    message = scene_message(Scene(lounge().objects[:1] * count), Header(frame_id=frame_id))
+    with pytest.raises(InputError, match=cause):
+        scene_from(message)

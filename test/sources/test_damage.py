@@ -19,7 +19,7 @@ from refer_nodes.frame import Capture
 from refer_nodes.geometry.transform_tree import TransformTree
 from refer_nodes.geometry.transforms import rigid
 from refer_nodes.inputs import InputOptions, open_input
-from refer_nodes.mapping.mapper import Mapper
+from refer_nodes.pipeline import Pipeline
 from refer_nodes.sources.bag import Bag
 from refer_nodes.sources.decoding import Decoder
 from refer_nodes.sources.rig import CameraRig
@@ -117,12 +117,12 @@ def test_a_frame_that_cannot_be_decoded_is_skipped_unless_it_is_all_there_is(fra
     def fail():
         raise InputError("the colour image is empty")
 
-    mapper, keyframes, good = Mapper(only=lambda frame: []), [], [Capture.of(frames[0]), Capture.of(frames[9])]
-    mapper.add_new([good[0], replace(good[0], decode=fail), good[1]], keyframes.append)
+    pipeline, keyframes, good = Pipeline(only=lambda frame: []), [], [Capture.of(frames[0]), Capture.of(frames[9])]
+    pipeline.run([good[0], replace(Capture.of(frames[5]), decode=fail), good[1]], keyframes.append)
     assert len(keyframes) == 2
     assert caplog.messages == ["Skipped 1 frame: the colour image is empty"]
     with pytest.raises(InputError, match="is empty"):
-        mapper.add_new([replace(good[0], decode=fail)])
+        Pipeline(only=lambda frame: []).run([replace(good[0], decode=fail)])
 
 
 def test_each_robot_in_a_bag_has_its_own_tf(tmp_path, frames):

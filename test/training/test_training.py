@@ -108,7 +108,7 @@ def test_the_paper_captioner_learns_both_tasks_and_runs_with_no_other_detector(t
     found = {one.label for one in alone.captioner.detect(seen.frame) if one.score > 0.4}
     assert found & {item.label for item in seen.scene.objects}
     assert alone.captioner.describe(seen.frame, seen.boxes)[0][1] > 0.08, "an untrained decoder gives 0.01"
-    assert len(alone.caption([seen.frame] * 2)) == len(alone.mapper.scene().things)
+    assert len(alone.caption([seen.frame] * 2)) == len(alone.pipeline.scene().things)
 
 
 @pytest.mark.parametrize("preset", ["paper", "paper-no-depth", "paper-no-attention"])

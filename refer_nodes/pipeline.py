@@ -1,0 +1,184 @@
+"""Captures in, Scene out: the one place where keyframe choice, perception and mapping are put together."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from refer_nodes.captioning.loading import own_detector
+from refer_nodes.errors import InputError
+from refer_nodes.frame import Capture, Frame, Keyframe, Scan
+from refer_nodes.mapping.faults import Faults
+from refer_nodes.mapping.keyframes import KeyframeGate
+from refer_nodes.mapping.mapper import Mapper
+from refer_nodes.mapping.novelty import Novelty
+from refer_nodes.mapping.object_map import ObjectMap
+from refer_nodes.mapping.upright import upright_note
+from refer_nodes.nn.threads import one_thread
+from refer_nodes.notices import Notices, Skipped
+from refer_nodes.perception.cloud_views import CloudViews
+from refer_nodes.perception.config import PerceptionConfig
+from refer_nodes.perception.instances import Detect, View
+from refer_nodes.perception.perceiver import Looks, Perceiver
+from refer_nodes.perception.planes import storeys_of_cloud
+from refer_nodes.scene import Scene
+
+_RENDERED_KEENNESS = 0.3  # views of a cloud are blurred, and full of gaps
+
+_Item = TypeVar("_Item")
+OnKeyframe = Callable[[Keyframe], None]
+
+
+class _Prepared(NamedTuple):
+    capture: Capture
+    seen: Frame | Scan
+    looks: Looks | None
+    restart: Scene | None = None  # the map begins again from this first
+
+
+def _ahead(items: Iterable[_Item]) -> Iterator[_Item]:
+    """Each item, once the one after it has been made."""
+    waiting: list[_Item] = []
+    for item in items:
+        yield from waiting
+        waiting = [item]
+    yield from waiting
+
+
+def _decoded(capture: Capture) -> Frame | Scan:
+    seen = capture.decode()
+    if isinstance(seen, Frame) and (min(seen.depth.shape) < 16 or max(seen.depth.shape) > 8 * min(seen.depth.shape)):
+        raise InputError(f"an image of {seen.camera.width}×{seen.camera.height} is too small, or too narrow, to see in")
+    return seen
+
+
+def _readable(captures: Iterable[Capture]) -> Iterator[tuple[Capture, Frame | Scan]]:
+    skipped, any_read = Skipped("frame"), False
+    for capture in captures:
+        try:
+            seen = _decoded(capture)
+        except InputError as error:
+            skipped.add(error)
+        else:
+            any_read = True
+            yield capture, seen
+    if skipped and not any_read:
+        raise InputError(skipped.commonest)
+    skipped.report()
+
+
+class Pipeline:
+    def __init__(
+        self,
+        config: PerceptionConfig | None = None,
+        device: str = "auto",
+        map_frame: str = "map",
+        only: Detect | None = None,
+    ) -> None:
+        """A detector given as `only` works alone, as a paper checkpoint does."""
+        self._config, self._map_frame = config or PerceptionConfig(), map_frame
+        self.perceiver = Perceiver(self._config, device, only or own_detector(self._config.detector, device))
+        self.reset()
+
+    def reset(self, saved: Scene | None = None) -> None:
+        """Starts again, from a saved scene if one is given."""
+        self._notices, self._gate = Notices(), KeyframeGate()
+        self._novelty, self._faults = Novelty(), Faults(self._config.max_range)
+        self._mapper = Mapper(self._map_frame, saved, self._notices)
+
+    def scene(self) -> Scene:
+        return self._mapper.scene()
+
+    def lasting_scene(self) -> Scene:
+        """The map in the map frame, even while frames have no pose."""
+        return self._mapper.lasting_scene()
+
+    def problem(self) -> str | None:
+        """What is wrong with the input, or why the map is empty."""
+        return self._faults.problem(empty=not self.scene().things)
+
+    def admits(self, capture: Capture) -> bool:
+        """Whether it is worth decoding, by its stamp and pose. Another thread may ask this while frames are added."""
+        return self._gate.admits(capture)
+
+    def add(self, capture: Capture, on_keyframe: OnKeyframe = lambda _: None, if_new: bool = False) -> bool:
+        """A frame is one keyframe. A scan is as many as the views rendered of it, which may be none.
+
+        With `if_new`, a frame that shows too little that is new is passed over, and the result is false.
+        """
+        added = False
+        for prepared in self._prepare(capture, _decoded(capture), if_new):
+            self._fuse(prepared, on_keyframe)
+            added = True
+        self._say_what_was_put_right()
+        return added
+
+    def run(self, captures: Iterable[Capture], on_keyframe: OnKeyframe = lambda _: None) -> None:
+        """Adds those that are admitted and new. The networks work on the next frame while one is fused.
+
+        A frame that cannot be decoded is skipped, unless that leaves none.
+        """
+        readable = _readable(filter(self.admits, captures))
+        each = (self._prepare(capture, seen, if_new=True) for capture, seen in readable)
+        for prepared in _ahead(itertools.chain.from_iterable(each)):
+            self._fuse(prepared, on_keyframe)
+        self._say_what_was_put_right()
+
+    def _say_what_was_put_right(self) -> None:
+        for note in filter(None, (*self._mapper.conventions.notes(), upright_note(self.scene()))):
+            self._notices.warn(note)
+
+    def _prepare(self, capture: Capture, seen: Frame | Scan, if_new: bool) -> Iterator[_Prepared]:
+        """Sets the networks to work on it; or on all the first views, if it shows that they were misread."""
+        if not self._mapper.takes(capture):
+            return
+        if isinstance(seen, Scan):
+            self._faults.observe(seen)
+            yield _Prepared(capture, seen, None)
+            return
+        conventions, restart = self._mapper.conventions, None
+        if again := conventions.observe(capture, seen):
+            restart, self._novelty, self._faults = self._mapper.first_scene(), Novelty(), Faults(self._config.max_range)
+        for source, frame in (conventions.applied(*view) for view in again or [(capture, seen)]):
+            self._faults.observe(frame)
+            if not if_new or self._novelty.admits(frame, source.frame_id):
+                upright = frame.upright()
+                yield _Prepared(source, upright, self.perceiver.look(upright), restart)
+                restart = None
+
+    def _fuse(self, prepared: _Prepared, on_keyframe: OnKeyframe) -> None:
+        capture, seen, looks, restart = prepared
+        if restart:
+            self._mapper.begin_again(restart)
+        if isinstance(seen, Scan):
+            with self._mapper.placing_scan(capture, seen) as (target, scan):
+                self._fuse_scan(target, scan, on_keyframe)
+        else:
+            target, frame = self._mapper.place_frame(capture, seen, self._config.max_range)
+            view = self._view(target, frame, looks)
+            with one_thread():
+                on_keyframe(Keyframe(frame, target.add(view)))
+
+    def _view(self, target: ObjectMap, frame: Frame, looks: Looks | None) -> View:
+        assert frame.map_from_camera is not None
+        floor = target.structure.floor_below(frame.map_from_camera[2, 3])
+        walls = target.structure.walls_on(floor) if floor is not None or not target.structure.storeys.floors else []
+        return self.perceiver(frame, floor, walls, looks)
+
+    def _fuse_scan(self, target: ObjectMap, scan: Scan, on_keyframe: OnKeyframe) -> None:
+        storeys = storeys_of_cloud(scan.cloud.points)
+        numbers = storeys.number(scan.cloud.points[:, 2])
+        for number, seen_floor in enumerate(storeys.floors):
+            part = replace(scan, cloud=scan.cloud[numbers == number])
+            known = target.structure.floor_below(seen_floor)  # a partial scan may show only a table top
+            floor = seen_floor if known is None else min(seen_floor, known)
+            if part.cloud.colors is None or not self._config.cloud_views:
+                target.add_scan(part, self.perceiver.segment_cloud(part.cloud, floor), floor)
+                continue
+            target.structure.add(floor, [])
+            for frame, looks in _ahead((one, self.perceiver.look(one)) for one in CloudViews(part.cloud, floor)):
+                view = self._view(target, frame, looks)
+                # The gaps in a rendered view are painted in, so only the points have true colours.
+                view = replace(view, instances=[replace(found, color=None) for found in view.instances])
+                on_keyframe(Keyframe(frame, target.add(view, _RENDERED_KEENNESS)))
+            target.add_scan(part, None, floor)
