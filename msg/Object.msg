@@ -11,5 +11,9 @@ std_msgs/ColorRGBA color
 # Every label that it was given, and each one's share of the evidence.
 string[] labels
 float64[] label_shares
+# The room or area that it is in, such as "kitchen".
+string place
+# The stamp of the latest frame that it was detected in.
+builtin_interfaces/Time last_seen
 # Its surface, in the frame of the enclosing message.
 sensor_msgs/PointCloud2 cloud

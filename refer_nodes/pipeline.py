@@ -1,19 +1,23 @@
 """Captures in, Scene out: the one place where keyframe choice, perception and mapping are put together."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from refer_nodes.captioning.loading import own_detector
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture, Frame, Keyframe, Scan
+from refer_nodes.layout.objects import is_shown
+from refer_nodes.layout.scene import scene_of
+from refer_nodes.mapping import fusion
+from refer_nodes.mapping.editing import edit
+from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.faults import Faults
 from refer_nodes.mapping.keyframes import KeyframeGate
 from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.mapping.novelty import Novelty
-from refer_nodes.mapping.object_map import ObjectMap
-from refer_nodes.mapping.upright import upright_note
 from refer_nodes.nn.threads import one_thread
 from refer_nodes.notices import Notices, Skipped
 from refer_nodes.perception.cloud_views import CloudViews
@@ -33,7 +37,7 @@ class _Prepared(NamedTuple):
     capture: Capture
     seen: Frame | Scan
     looks: Looks | None
-    restart: Scene | None = None  # the map begins again from this first
+    restart: Evidence | None = None  # the map begins again from this first
 
 
 def _ahead(items: Iterable[_Item]) -> Iterator[_Item]:
@@ -67,6 +71,11 @@ def _readable(captures: Iterable[Capture]) -> Iterator[tuple[Capture, Frame | Sc
     skipped.report()
 
 
+def _added(evidence: Evidence, frame: Frame, view: View, keenness: float = 1.0) -> Keyframe:
+    boxes = fusion.add_view(evidence, frame, view, keenness)
+    return Keyframe(frame, {track.id: box for track, box in boxes.items() if is_shown(track, evidence)})
+
+
 class Pipeline:
     def __init__(
         self,
@@ -82,16 +91,22 @@ class Pipeline:
 
     def reset(self, saved: Scene | None = None) -> None:
         """Starts again, from a saved scene if one is given."""
-        self._notices, self._gate = Notices(), KeyframeGate()
+        self._mapper = Mapper(self._map_frame, saved, notices := Notices())  # first, as a damaged map raises
+        self._notices, self._gate = notices, KeyframeGate()
         self._novelty, self._faults = Novelty(), Faults(self._config.max_range)
-        self._mapper = Mapper(self._map_frame, saved, self._notices)
+        self._laid_out = lru_cache(maxsize=2)(lambda evidence, _revision: scene_of(evidence))
 
     def scene(self) -> Scene:
-        return self._mapper.scene()
+        return self._laid_out(self._mapper.current, self._mapper.current.revision)
 
     def lasting_scene(self) -> Scene:
         """The map in the map frame, even while frames have no pose."""
-        return self._mapper.lasting_scene()
+        return self._laid_out(self._mapper.lasting, self._mapper.lasting.revision)
+
+    def edit(self, action: str, ids: Sequence[str], name: str = "") -> str:
+        done = edit(self._mapper.current, self.scene(), action, ids, name)
+        self._mapper.settle(self.scene())
+        return done
 
     def problem(self) -> str | None:
         """What is wrong with the input, or why the map is empty."""
@@ -125,7 +140,7 @@ class Pipeline:
         self._say_what_was_put_right()
 
     def _say_what_was_put_right(self) -> None:
-        for note in filter(None, (*self._mapper.conventions.notes(), upright_note(self.scene()))):
+        for note in self._mapper.notes():
             self._notices.warn(note)
 
     def _prepare(self, capture: Capture, seen: Frame | Scan, if_new: bool) -> Iterator[_Prepared]:
@@ -138,7 +153,7 @@ class Pipeline:
             return
         conventions, restart = self._mapper.conventions, None
         if again := conventions.observe(capture, seen):
-            restart, self._novelty, self._faults = self._mapper.first_scene(), Novelty(), Faults(self._config.max_range)
+            restart, self._novelty, self._faults = self._mapper.beginning(), Novelty(), Faults(self._config.max_range)
         for source, frame in (conventions.applied(*view) for view in again or [(capture, seen)]):
             self._faults.observe(frame)
             if not if_new or self._novelty.admits(frame, source.frame_id):
@@ -157,15 +172,15 @@ class Pipeline:
             target, frame = self._mapper.place_frame(capture, seen, self._config.max_range)
             view = self._view(target, frame, looks)
             with one_thread():
-                on_keyframe(Keyframe(frame, target.add(view)))
+                on_keyframe(_added(target, frame, view))
 
-    def _view(self, target: ObjectMap, frame: Frame, looks: Looks | None) -> View:
+    def _view(self, target: Evidence, frame: Frame, looks: Looks | None) -> View:
         assert frame.map_from_camera is not None
         floor = target.structure.floor_below(frame.map_from_camera[2, 3])
         walls = target.structure.walls_on(floor) if floor is not None or not target.structure.storeys.floors else []
         return self.perceiver(frame, floor, walls, looks)
 
-    def _fuse_scan(self, target: ObjectMap, scan: Scan, on_keyframe: OnKeyframe) -> None:
+    def _fuse_scan(self, target: Evidence, scan: Scan, on_keyframe: OnKeyframe) -> None:
         storeys = storeys_of_cloud(scan.cloud.points)
         numbers = storeys.number(scan.cloud.points[:, 2])
         for number, seen_floor in enumerate(storeys.floors):
@@ -173,12 +188,12 @@ class Pipeline:
             known = target.structure.floor_below(seen_floor)  # a partial scan may show only a table top
             floor = seen_floor if known is None else min(seen_floor, known)
             if part.cloud.colors is None or not self._config.cloud_views:
-                target.add_scan(part, self.perceiver.segment_cloud(part.cloud, floor), floor)
+                fusion.add_scan(target, part, self.perceiver.segment_cloud(part.cloud, floor), floor)
                 continue
-            target.structure.add(floor, [])
+            target.structure.add(floor, [], keyframe=target.keyframes)
             for frame, looks in _ahead((one, self.perceiver.look(one)) for one in CloudViews(part.cloud, floor)):
                 view = self._view(target, frame, looks)
                 # The gaps in a rendered view are painted in, so only the points have true colours.
                 view = replace(view, instances=[replace(found, color=None) for found in view.instances])
-                on_keyframe(Keyframe(frame, target.add(view, _RENDERED_KEENNESS)))
-            target.add_scan(part, None, floor)
+                on_keyframe(_added(target, frame, view, _RENDERED_KEENNESS))
+            fusion.add_scan(target, part, None, floor)

@@ -1,8 +1,8 @@
 """The object map: what mapping produces, and what grounding and captioning read."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,7 @@ class SceneObject:
     color: Vector3 | None = None  # RGB, 0 to 255
     cloud: Cloud | None = None
     label_evidence: Mapping[str, float] = field(default_factory=dict)  # each label's share of the votes
+    last_seen: float | None = None  # the stamp of the latest frame that it was detected in
 
     @property
     def is_structure(self) -> bool:
@@ -38,6 +39,7 @@ class SceneObject:
             "center": [round(value, 4) for value in self.box.center],
             "size": [round(value, 4) for value in self.box.size],
             "yaw": round(self.box.yaw, 4),
+            **({"last_seen": round(self.last_seen, 3)} if self.last_seen else {}),
         }
 
 
@@ -56,6 +58,13 @@ class Anchor:
     pose: np.ndarray  # (4, 4) anchor_from_scene
 
 
+class Packed(NamedTuple):
+    """The evidence behind a Scene, as it is stored."""
+
+    entries: dict[str, Any]
+    arrays: dict[str, np.ndarray]
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     objects: tuple[SceneObject, ...] = ()
@@ -63,6 +72,12 @@ class Scene:
     frame_id: str = "map"
     robot: Pose2D | None = None  # where the camera last stood and looked
     anchor: Anchor | None = None
+    # For saving, and mapping on. A copy made by `replace` may differ from the evidence, so it has none.
+    evidence: Callable[[], Packed] | None = field(default=None, init=False, repr=False)
+
+    def backed_by(self, evidence: Callable[[], Packed] | None) -> "Scene":
+        object.__setattr__(scene := replace(self), "evidence", evidence)
+        return scene
 
     @property
     def things(self) -> list[SceneObject]:

@@ -65,6 +65,10 @@ def _parser() -> argparse.ArgumentParser:
     caption.add_argument("input", type=Path, metavar="INPUT", help=_INPUT_HELP)
     for sub in (ground, caption):
         sub.add_argument("--weights", type=Path, metavar="FILE", help="in place of the shipped ones")
+    edit = command("edit", "offline", "Correct a saved map, by the ids that `refer3d caption MAP` prints.")
+    edit.add_argument("map", type=Path, metavar="MAP")
+    edit.add_argument("action", choices=("rename", "merge", "remove", "name-place"))
+    edit.add_argument("words", nargs="+", metavar="ID", help="ids to merge or remove; or one id, and then the name")
     run = command("run", "live", "Start robot.launch.py's nodes, or with scene:= thor.launch.py's, without ROS tools.")
     run.add_argument("arguments", nargs="*", metavar="name:=value", help="launch arguments, such as bag:=FOLDER")
     ask = command("ask", "live", "Ask the running nodes. Exit status as for ground.", output)
@@ -99,6 +103,9 @@ def main(argv: list[str] | None = None) -> int:
         return getattr(importlib.import_module(f"refer_nodes.cli.{args.module}"), args.function)(args)
     except InputError as error:
         print(f"refer3d: {error}", file=sys.stderr)
+        return 2
+    except ImportError as error:
+        print(f"refer3d: {error}. Run install.sh in a ROS workspace, or install refer_nodes with pip.", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -11,7 +11,7 @@ from refer_nodes.frame import Keyframe
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.grounding.query import query_words
 from refer_nodes.inputs import InputOptions
-from refer_nodes.mapping.storage import check_is_map, check_replacing, save_map
+from refer_nodes.mapping.storage import check_is_map, check_replacing, is_saved_map, load_map, save_map
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.scene import ObjectId, Scene
 from refer_nodes.sources.topics import named_topics
@@ -69,6 +69,21 @@ def map_command(args: argparse.Namespace) -> int:
     for item in scene.things:
         emit(item.to_json(), object_line(item), args.json)
     views.draw(args.png, scene, {})
+    return 0
+
+
+def edit_command(args: argparse.Namespace) -> int:
+    from refer_nodes.layout.scene import scene_of
+    from refer_nodes.mapping.editing import ACTIONS, edit
+    from refer_nodes.mapping.packing import evidence_of
+
+    if not (args.map.is_file() and is_saved_map(args.map)):
+        raise InputError(f"{args.map} is no saved map; `refer3d map INPUT -o FILE` makes one of any input")
+    evidence = evidence_of(load_map(args.map))
+    ids, name = (args.words[:1], args.words[1:]) if ACTIONS[args.action].takes_name else (args.words, [])
+    done = edit(evidence, scene_of(evidence), args.action, ids, " ".join(name))
+    save_map(scene_of(evidence), args.map)
+    emit({}, done, as_json=False)
     return 0
 
 

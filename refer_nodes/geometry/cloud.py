@@ -55,6 +55,9 @@ class Cloud:
     def colors_or_gray(self) -> np.ndarray:
         return np.full((len(self), 3), UNKNOWN_COLOR, np.uint8) if self.colors is None else self.colors
 
+    def moved(self, transform: np.ndarray) -> Cloud:
+        return Cloud(compact(self.points @ transform[:3, :3].T + transform[:3, 3]), self.colors)
+
     def downsampled(self, voxel: float) -> Cloud:
         """One mean point for each occupied voxel."""
         _, means = voxel_means(self.points, voxel, np.hstack([self.points, self.colors_or_gray]))

@@ -57,9 +57,19 @@ def is_part(instance: Instance, whole: Instance) -> bool:
     return bool(within > 0.6 or scrap) and _fits_together(whole.detection.label, first, second)
 
 
-def same_object(first: Track, second: Track) -> bool:
-    if not within_reach(first, second.solid):
+def is_piece_of_edited(label: str, points: np.ndarray, track: Track) -> bool:
+    """What a user has merged or renamed goes on being detected in pieces, and under its old names."""
+    if not track.is_edited or not any(priors.akin(label, known) for known in track.votes):
         return False
+    return share_touching(points, track.solid) > 0.6
+
+
+def same_object(first: Track, second: Track) -> bool:
+    if not within_reach(first, second.solid) or (first.is_edited and second.is_edited):
+        return False
+    for piece, edited in ((first, second), (second, first)):
+        if edited.is_edited:
+            return is_piece_of_edited(piece.label, piece.solid.points, edited)
     shares = [share_touching(one.solid.points, other.solid) for one, other in ((first, second), (second, first))]
     if not priors.akin(first.label, second.label):
         smaller, larger = sorted((first, second), key=lambda track: len(track.solid))

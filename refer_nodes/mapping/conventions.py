@@ -226,6 +226,9 @@ class Conventions:
             sensor_from_camera=frame.sensor_from_camera @ reading.sensor_from_camera,
         )
 
+    def settle_up(self) -> None:
+        self._up_is_settled, self._early = True, []
+
     def notes(self) -> list[str]:
         """What is not read as the standards have it."""
         return [f"The frame {name!r} {note}" for name, one in self._sensors.items() for note in one.reading.notes()]
@@ -239,7 +242,7 @@ class Conventions:
             return []
         self._moves += sensor.moved_to(frame.map_from_camera)
         if not (young := self._moves <= _YOUNG_MAP):
-            self._up_is_settled, self._early = True, []
+            self.settle_up()
         if not sensor.observe(frame, frame.map_from_camera):
             return []
         self._early += [(capture, frame)] * young

@@ -1,11 +1,8 @@
 """Points gathered over many frames, one for each voxel."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from refer_nodes.geometry.cloud import Cloud, compact
-from refer_nodes.geometry.transforms import apply
 from refer_nodes.geometry.voxels import voxel_keys, voxel_means
 
 _MEMORY = 20.0  # sightings; a voxel's past weighs no more than this, so the map can follow a change
@@ -20,6 +17,19 @@ class VoxelCloud:
         self._means: np.ndarray = np.empty((0, 6))
         self.hits: np.ndarray = np.empty(0)
         self.misses: np.ndarray = np.empty(0)
+        self.keyframes: np.ndarray = np.empty(0, np.int64)  # the last that showed it
+
+    @staticmethod
+    def of_table(voxel: float, table: np.ndarray) -> "VoxelCloud":
+        if table.shape[1:] != (9,) or not np.isfinite(table).all() or (table[:, 6] <= 0).any():
+            raise ValueError("its points are damaged")
+        voxels = VoxelCloud(voxel)
+        voxels._add(table.astype(float))
+        return voxels
+
+    def table(self) -> np.ndarray:
+        """(N, 9): position, colour, hits, misses and keyframe."""
+        return np.column_stack([self._means, self.hits, self.misses, self.keyframes]).astype(compact(self.points).dtype)
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -31,17 +41,21 @@ class VoxelCloud:
     def cloud(self, mask: np.ndarray | slice = slice(None)) -> Cloud:
         return Cloud(compact(self._means[mask, :3].copy()), self._means[mask, 3:].round().astype(np.uint8))
 
-    def add(self, cloud: Cloud, hits: np.ndarray | float = 1.0, misses: np.ndarray | float = 0.0) -> None:
-        counts = [np.broadcast_to(count, len(cloud)) for count in (hits, misses)]
-        first, values = voxel_means(
-            cloud.points, self.voxel, np.column_stack([cloud.points, cloud.colors_or_gray, *counts])
-        )
-        keys = voxel_keys(cloud.points[first], self.voxel)
+    def add(self, cloud: Cloud, hits: np.ndarray | float = 1.0, keyframe: int = 0) -> None:
+        counts = [np.broadcast_to(count, len(cloud)) for count in (hits, 0.0, keyframe)]
+        self._add(np.column_stack([cloud.points, cloud.colors_or_gray, *counts]))
+
+    def absorb(self, other: "VoxelCloud") -> None:
+        self._add(other.table().astype(float))
+
+    def _add(self, table: np.ndarray) -> None:
+        first, values = voxel_means(table[:, :3], self.voxel, table)
+        keys = voxel_keys(table[first, :3], self.voxel)
         new = ~np.isin(keys, self._keys, assume_unique=True)
         places = np.searchsorted(self._keys, keys[new])
         self._keys = np.insert(self._keys, places, keys[new])
-        self._means, self.hits, self.misses = (
-            np.insert(array, places, 0, axis=0) for array in (self._means, self.hits, self.misses)
+        self._means, self.hits, self.misses, self.keyframes = (
+            np.insert(array, places, 0, axis=0) for array in (self._means, self.hits, self.misses, self.keyframes)
         )
 
         rows = np.searchsorted(self._keys, keys)
@@ -49,11 +63,14 @@ class VoxelCloud:
         self._means[rows] += (values[:, :6] - self._means[rows]) * (values[:, 6] / total)[:, None]
         fading = np.minimum(1.0, _MEMORY / total)
         self.hits[rows], self.misses[rows] = total * fading, (self.misses[rows] + values[:, 7]) * fading
+        self.keyframes[rows] = np.maximum(self.keyframes[rows], values[:, 8].round())
 
-    def move(self, transform: np.ndarray) -> None:
-        moved, hits, misses = replace(self.cloud(), points=apply(transform, self.points)), self.hits, self.misses
+    def move(self, transforms: np.ndarray) -> None:
+        """By one (4, 4) transform, or by one for each voxel."""
+        table = self.table().astype(float)
+        table[:, :3] = (transforms[..., :3, :3] @ self.points[..., None])[..., 0] + transforms[..., :3, 3]
         self.keep(np.zeros(len(self), bool))
-        self.add(moved, hits, misses)
+        self._add(table)
 
     def hits_at(self, points: np.ndarray) -> np.ndarray:
         if not len(self):
@@ -63,6 +80,6 @@ class VoxelCloud:
         return np.where(self._keys[rows] == keys, self.hits[rows], 0.0)
 
     def keep(self, mask: np.ndarray) -> None:
-        self._keys, self._means, self.hits, self.misses = (
-            array[mask] for array in (self._keys, self._means, self.hits, self.misses)
+        self._keys, self._means, self.hits, self.misses, self.keyframes = (
+            array[mask] for array in (self._keys, self._means, self.hits, self.misses, self.keyframes)
         )

@@ -1,8 +1,13 @@
-"""Saved maps: safetensors arrays with a JSON header, so that loading one can run no code."""
+"""Saved maps: safetensors arrays with a JSON header, so that loading one can run no code.
+
+Beside the evidence a file holds the scene laid out from it, so that it answers at once, and alike in every release.
+"""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -11,11 +16,12 @@ from safetensors.numpy import save
 from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
 from refer_nodes.geometry.cloud import Cloud, compact
-from refer_nodes.scene import LEVEL_FRAME, Anchor, Pose2D, Scene, SceneObject
+from refer_nodes.scene import LEVEL_FRAME, Anchor, Packed, Pose2D, Scene, SceneObject
 from refer_nodes.sources.object_list import ListedObject
 
 FORMAT = "refer_nodes map"
-VERSION = 1
+VERSION = 2  # 1 held only the scene. Such a file still opens, and its objects then serve as its evidence.
+_EVIDENCE = "evidence."
 
 
 def is_saved_map(path: Path) -> bool:
@@ -60,22 +66,18 @@ def encoded(scene: Scene) -> bytes:
         if cloud is not None:
             arrays[f"{name}.points"] = np.ascontiguousarray(compact(cloud.points))
             arrays[f"{name}.colors"] = np.ascontiguousarray(cloud.colors_or_gray)
-    objects = [
-        {
-            "id": item.id,
-            "label": item.label,
-            **asdict(item.box),
-            "score": item.score,
-            "color": item.color,
-            "labels": dict(item.label_evidence),
-        }
-        for item in scene.objects
-    ]
-    robot = scene.robot and asdict(scene.robot)
-    content: dict[str, object] = {"frame_id": scene.frame_id, "robot": robot, "objects": objects}
-    if scene.anchor:
-        content["anchor"] = {"frame_id": scene.anchor.frame_id, "pose": scene.anchor.pose.tolist()}
-    return save(arrays, {"format": FORMAT, "version": str(VERSION), "scene": json.dumps(content)})
+    content: dict[str, object] = {
+        "frame_id": scene.frame_id,
+        "robot": scene.robot and asdict(scene.robot),
+        "anchor": scene.anchor and anchor_entry(scene.anchor),
+        "objects": list(map(object_entry, scene.objects)),
+    }
+    header = {"format": FORMAT, "version": str(VERSION), "scene": json.dumps(content)}
+    if scene.evidence:
+        entries, evidence = scene.evidence()
+        header["evidence"] = json.dumps(entries)
+        arrays |= {_EVIDENCE + name: np.ascontiguousarray(array) for name, array in evidence.items()}
+    return save(arrays, header)
 
 
 def load_map(path: Path) -> Scene:
@@ -88,14 +90,18 @@ def load_map(path: Path) -> Scene:
                 raise ValueError(f"a newer refer_nodes wrote it, in format {header['version']}: upgrade to open it")
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
         content = json.loads(header["scene"])
-        objects = tuple(_object(entry, _cloud(arrays, str(index))) for index, entry in enumerate(content["objects"]))
-        return Scene(
-            objects,
+        entries, anchor = enumerate(content["objects"]), content.get("anchor")
+        scene = Scene(
+            tuple(object_from(entry, _cloud(arrays, str(index))) for index, entry in entries),
             _cloud(arrays, "context"),
             str(content["frame_id"]),
             content["robot"] and Pose2D(**content["robot"]),
-            _anchor(content["anchor"]) if "anchor" in content else None,
+            anchor and anchor_from(anchor),
         )
+        if "evidence" not in header:
+            return scene
+        own = {name.removeprefix(_EVIDENCE): array for name, array in arrays.items() if name.startswith(_EVIDENCE)}
+        return scene.backed_by(partial(Packed, json.loads(header["evidence"]), own))
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"cannot open the map {path}: {str(error).splitlines()[0]}") from error
 
@@ -109,11 +115,30 @@ def _cloud(arrays: dict[str, np.ndarray], name: str) -> Cloud | None:
     return Cloud(points, colors)
 
 
-def _anchor(entry: dict) -> Anchor:
+def anchor_entry(anchor: Anchor) -> dict[str, Any]:
+    return {"frame_id": anchor.frame_id, "pose": anchor.pose.tolist()}
+
+
+def anchor_from(entry: dict[str, Any]) -> Anchor:
     return Anchor(str(entry["frame_id"]), np.array(entry["pose"], float).reshape(4, 4))
 
 
-def _object(entry: dict, cloud: Cloud | None) -> SceneObject:
-    item = ListedObject.model_validate(entry).to_object()
-    evidence = {str(label): float(share) for label, share in entry["labels"].items()}
-    return SceneObject(item.id, item.label, item.box, item.score, item.color, cloud, evidence)
+def object_entry(item: SceneObject) -> dict[str, Any]:
+    return {
+        "id": item.id,
+        "label": item.label,
+        **asdict(item.box),
+        "score": item.score,
+        "color": item.color,
+        "labels": dict(item.label_evidence),
+        "last_seen": item.last_seen,
+    }
+
+
+def object_from(entry: dict[str, Any], cloud: Cloud | None) -> SceneObject:
+    return replace(
+        ListedObject.model_validate(entry).to_object(),
+        cloud=cloud,
+        label_evidence={str(label): float(share) for label, share in entry["labels"].items()},
+        last_seen=float(entry.get("last_seen") or 0) or None,
+    )

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from refer_nodes.geometry.boxes import Box, fit_box, vector3, yaw_rotation
-from refer_nodes.geometry.layout import Layout
+from refer_nodes.geometry.boxes import Box, vector3
 from refer_nodes.geometry.storeys import LEAST_STOREY, Storeys
 from refer_nodes.geometry.transforms import heading_of
 from refer_nodes.scene import SceneObject
@@ -14,7 +13,6 @@ from refer_nodes.scene import SceneObject
 _SAME_FLOOR = 0.15
 _SAME_WALL = 0.2
 _WALL_REACHES = 1.3  # metres above the floor; counters and the sides of furniture end below it
-_FLOOR_THICKNESS = 0.04
 _HIGHEST_TOP = 1.3  # metres above the floor, of a level surface that a view may take for it
 _MEMORY, _BAND = 200, 0.5  # the latest views count in each band of heights, so that no storey is forgotten
 _HIGHEST_CAMERA, _CAMERA_RISE = 2.3, 0.6  # metres above its floor, unless it is usually higher; above the usual
@@ -46,69 +44,62 @@ def _storeys(levels: np.ndarray) -> Storeys:
 
 
 class Structure:
-    def __init__(self, saved: list[SceneObject] | None = None) -> None:
-        self._saved = saved or None
-        self._levels: dict[int, deque[float]] = defaultdict(lambda: deque(maxlen=_MEMORY))
-        self._camera_heights: deque[float] = deque(maxlen=_MEMORY)
-        self._stretches = [item.box for item in saved or [] if item.label == "wall"]
-        for floor in (item for item in saved or [] if item.label == "floor"):
-            self._add_level(floor.box.top)
+    def __init__(self, given: list[SceneObject] | None = None) -> None:
+        self.given = given or None  # until a view adds to them
+        self._bands: dict[int, deque[tuple[float, int]]] = defaultdict(lambda: deque(maxlen=_MEMORY))
+        self.camera_heights: deque[float] = deque(maxlen=_MEMORY)
+        self.stretches = [(item.box, 0) for item in given or [] if item.label == "wall"]  # each with its last keyframe
+        for floor in (item for item in given or [] if item.label == "floor"):
+            self.add_level(floor.box.top, 0)
 
-    def _add_level(self, height: float) -> None:
-        self._levels[round(height / _BAND)].append(height)
+    @property
+    def levels(self) -> list[tuple[float, int]]:
+        """Each view's lowest level surface, and its keyframe."""
+        return [level for band in self._bands.values() for level in band]
+
+    def add_level(self, height: float, keyframe: int) -> None:
+        self._bands[round(height / _BAND)].append((float(height), keyframe))
         self.__dict__.pop("storeys", None)
 
     @cached_property
     def storeys(self) -> Storeys:
-        return _storeys(np.array([height for band in self._levels.values() for height in band]))
+        return _storeys(np.array([height for height, _ in self.levels]))
 
     def floor_below(self, camera: float) -> float | None:
         """The floor of the storey that a camera at this height is on; None if that storey is new."""
         floor = self.storeys.floor_under(camera)
-        highest = max(_HIGHEST_CAMERA, float(np.median(self._camera_heights or [0])) + _CAMERA_RISE)
+        highest = max(_HIGHEST_CAMERA, float(np.median(self.camera_heights or [0])) + _CAMERA_RISE)
         return floor if floor is not None and -_HIGHEST_TOP < camera - floor < highest else None
 
     def walls_on(self, floor: float | None) -> list[Box]:
         """With no floor, those of any storey."""
-        under = ((wall, self.storeys.floor_under(wall.center[2])) for wall in self._stretches)
+        under = ((wall, self.storeys.floor_under(wall.center[2])) for wall, _ in self.stretches)
         return [wall for wall, own in under if own is None or (floor in (own, None) and wall.top > own + _WALL_REACHES)]
 
-    def add(self, floor: float | None, walls: list[Box], camera: float | None = None) -> None:
-        self._saved = None
+    def add(self, floor: float | None, walls: list[Box], camera: float | None = None, keyframe: int = 0) -> None:
+        self.given = None
         if floor is not None:
-            self._add_level(floor)
-            self._camera_heights.extend([] if camera is None else [camera - floor])
+            self.add_level(floor, keyframe)
+            self.camera_heights.extend([] if camera is None else [float(camera - floor)])
         for wall in walls:
-            place = len(self._stretches)
-            for index in reversed(range(len(self._stretches))):
-                if self._on_one_storey(wall, other := self._stretches[index]) and (joined := _joined(wall, other)):
+            place = len(self.stretches)
+            for index in reversed(range(len(self.stretches))):
+                if self._on_one_storey(wall, other := self.stretches[index][0]) and (joined := _joined(wall, other)):
                     wall, place = joined, index
-                    del self._stretches[index]
-            self._stretches.insert(place, wall)
+                    del self.stretches[index]
+            self.stretches.insert(place, (wall, keyframe))
 
     def _on_one_storey(self, first: Box, second: Box) -> bool:
         heights = first.center[2], second.center[2]  # the upper storey's floor may not have been seen yet
         return abs(heights[0] - heights[1]) < LEAST_STOREY and len(set(self.storeys.number(heights))) == 1
 
-    def move(self, transform: np.ndarray) -> None:
-        self._stretches = [wall.moved(heading_of(transform[:3, 0]), transform[:3, 3]) for wall in self._stretches]
-        levels = [height for band in self._levels.values() for height in band]
-        self._levels.clear()
-        for height in levels:
-            self._add_level(height + transform[2, 3])
-
-    def objects(self, points: np.ndarray) -> list[SceneObject]:
-        """`points` are all that the map has seen."""
-        if self._saved is not None:
-            return self._saved
-        objects = [SceneObject(f"wall-{number}", "wall", wall) for number, wall in enumerate(self.walls_on(None), 1)]
-        sample = points[:: max(1, len(points) // (5000 * max(1, len(self.storeys.floors))))].astype(float)
-        for number, floor in enumerate(self.storeys.floors):
-            if len(own := sample[self.storeys.number(sample[:, 2]) == number]):
-                walls = self.walls_on(floor)
-                yaw = Layout(walls).common_yaw if walls else fit_box(own).yaw
-                low, high = np.quantile(own @ yaw_rotation(yaw), [0.02, 0.98], axis=0)
-                low[2], high[2] = floor - _FLOOR_THICKNESS, floor
-                box = Box(vector3(yaw_rotation(yaw) @ (low + high) / 2), vector3(high - low), yaw)
-                objects.append(SceneObject(f"floor-{number + 1}" if number else "floor", "floor", box))
-        return objects
+    def move(self, transforms: np.ndarray) -> None:
+        """By (K, 4, 4), one for each keyframe."""
+        self.stretches = [
+            (wall.moved(heading_of(transforms[keyframe, :3, 0]), transforms[keyframe, :3, 3]), keyframe)
+            for wall, keyframe in self.stretches
+        ]
+        levels = self.levels
+        self._bands.clear()
+        for height, keyframe in levels:
+            self.add_level(height + transforms[keyframe, 2, 3], keyframe)

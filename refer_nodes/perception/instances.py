@@ -39,6 +39,7 @@ class Instance:
     cells: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), bool))  # (h, w) mask on the frame's Surface
     shares: Mapping[str, float] = field(default_factory=dict)  # of each likely label; empty if there is only the one
     color: Vector3 | None = None  # as the picture shows it; without one, the cloud's colours count
+    embedding: np.ndarray | None = None  # the namer's, of unit length
 
     @property
     def evidence(self) -> dict[str, float]:
@@ -55,4 +56,3 @@ class View:
     passing: np.ndarray  # (h, w) mask of people and other things that are not mapped
     floor: float | None
     walls: list[Box]
-    has_color: bool = True  # if not, its instances were found by their shape alone

@@ -34,10 +34,10 @@ class Labeller:
         self,
         view: View,
         segmentation: Segmentation,
-        name: Callable[[list[np.ndarray]], np.ndarray] | None,
+        name: Callable[[list[np.ndarray]], tuple[np.ndarray, np.ndarray]] | None,
         floor: float | None,
     ) -> list[Instance]:
-        """`name` gives the namer's logits for masks."""
+        """`name` gives the namer's logits and embeddings for masks."""
         surface = view.surface
         structure = segmentation.belief_in("wall", "floor", "ceiling")
         segments = [
@@ -49,20 +49,25 @@ class Labeller:
         if not masks:
             return []
         logits = np.stack([self._segmenter_logits(segmentation, mask) for mask in masks])
+        embeddings: Sequence[np.ndarray | None] = [None] * len(masks)
         if name:
             trust = np.minimum(1.0, np.sqrt([mask.sum() / _NAMEABLE_CELLS for mask in masks]))
             # Every patch knows something of the whole picture. What the rest of it shows is no evidence for a mask.
-            own, context = np.split(name([*masks, *(~grown(mask) for mask in masks)]), 2)
+            named, pooled = name([*masks, *(~grown(mask) for mask in masks)])
+            (own, context), embeddings = np.split(named, 2), list(pooled[: len(masks)])
             leak = (context - np.quantile(context, 0.9, axis=1, keepdims=True)).clip(min=0)
             logits = _SEGMENTER_WEIGHT * logits + trust[:, None] * (own - _CONTEXT_WEIGHT * leak)
 
-        checked = (self._checked(found, row, floor) for found, row in zip(view.instances, logits, strict=False))
+        checked = (
+            self._checked(replace(found, embedding=embedding), row, floor)
+            for found, row, embedding in zip(view.instances, logits, embeddings, strict=False)
+        )
         detected = [found for found in checked if found]
         instances = list(detected)
-        for mask, row in zip(segments, logits[len(view.instances) :], strict=True):
-            found = self._from_segment(surface, mask, row, 1 - structure[mask].mean(), floor)
+        for index, mask in enumerate(segments, len(view.instances)):
+            found = self._from_segment(surface, mask, logits[index], 1 - structure[mask].mean(), floor)
             if found and not any(_explains(surface, other, found) for other in detected):
-                instances.append(found)
+                instances.append(replace(found, embedding=embeddings[index]))
         return [replace(found, color=_color_of(found, surface, segmentation)) for found in instances]
 
     def _segmenter_logits(self, segmentation: Segmentation, mask: np.ndarray) -> np.ndarray:

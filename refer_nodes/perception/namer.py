@@ -110,12 +110,13 @@ class Namer:
         return self._tower(_pixels(color, self._side))[0][0]
 
     @torch.inference_mode()
-    def name(self, tokens: torch.Tensor, masks: Sequence[np.ndarray]) -> np.ndarray:
-        """(masks, classes) logits. A mask covers the picture at any resolution."""
+    def name(self, tokens: torch.Tensor, masks: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """(masks, classes) logits and (masks, D) embeddings. A mask covers the picture at any resolution."""
         grid = (self._patches,) * 2
         shares = np.stack([cv2.resize(mask.astype(np.float32), grid, interpolation=cv2.INTER_AREA) for mask in masks])
         covered = torch.from_numpy(shares).flatten(1).to(self._device)
         # A patch counts by the square of how much of it the mask covers.
         bias = torch.where(covered > 0.2 * covered.amax(dim=1, keepdim=True), 2 * covered.log(), -1e4)
         regions = normalize(self._head(tokens.to(self._device), bias), dim=-1)
-        return np.maximum.reduceat((_SHARPNESS * regions @ self._vectors.T).cpu().numpy(), self._firsts, axis=1)
+        logits = (_SHARPNESS * regions @ self._vectors.T).cpu().numpy()
+        return np.maximum.reduceat(logits, self._firsts, axis=1), regions.cpu().numpy()

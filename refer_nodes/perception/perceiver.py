@@ -115,5 +115,4 @@ class Perceiver:
             if cells.any():
                 detection = replace(found.detection, box=surface.box_of(cells))
                 instances.append(replace(found, detection=detection, cells=cells))
-        walls = planes.find_walls(surface, surface.valid)
-        return View(surface, instances, np.zeros_like(surface.valid), floor, walls, has_color=False)
+        return View(surface, instances, np.zeros_like(surface.valid), floor, planes.find_walls(surface, surface.valid))

@@ -84,6 +84,7 @@ class MapperNode(ReferNode):
         self._serve(srv.MapFile, "save_map", self._save)
         self._serve(srv.MapFile, "load_map", lambda request: self._start_again(self._maps.load(request.name)))
         self._serve(srv.Reset, "reset", lambda _: self._start_again(None))
+        self._serve(srv.EditMap, "edit_map", self._edit)
         self._serve(srv.Teach, "teach", self._teach)
         if detections.TYPE:
             self.create_subscription(detections.TYPE, "detections_in", self._take_detections, qos_profile_sensor_data)
@@ -140,11 +141,21 @@ class MapperNode(ReferNode):
         scene = self._pipeline.scene()
         return f"saved {len(scene.things)} objects to {self._maps.save(request.name, scene)}"
 
+    def _edit(self, request: srv.EditMap.Request) -> str:
+        done = self._pipeline.edit(request.action, request.ids, request.name)
+        self._output.scene(self._pipeline.scene())
+        self._make_durable()
+        return done
+
+    def _make_durable(self) -> None:
+        """Or a crash would bring the old map back."""
+        if self._autosave_period:
+            self._autosave()
+
     def _start_again(self, scene: Scene | None) -> str:
         self._output.view.centre_anew()
         self._replace(scene)
-        if self._autosave_period:  # or a crash would bring the old map back
-            self._autosave()
+        self._make_durable()
         return f"the map has {len(self._pipeline.scene().things)} objects"
 
     def _replace(self, scene: Scene | None) -> None:

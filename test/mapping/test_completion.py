@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from refer_nodes.geometry.boxes import Box, fit_box
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.mapping.completion import hung, is_depicted
+from refer_nodes.layout.completion import hung, is_depicted
 from refer_nodes.scene import SceneObject
 
 yaws = st.floats(-math.pi, math.pi)

@@ -1,5 +1,7 @@
 """A map through changes of the room, and of the robot's idea of where it is."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support import BROWN, STAGED, Stage
@@ -7,7 +9,7 @@ from walks import STANDS, Walk
 
 from refer_nodes.geometry.boxes import Box, aligned_iou
 from refer_nodes.geometry.transform_tree import TransformTree
-from refer_nodes.geometry.transforms import rigid
+from refer_nodes.geometry.transforms import apply, rigid
 
 
 def test_what_is_moved_does_not_remain_twice():
@@ -56,3 +58,34 @@ def test_memory_follows_the_area_and_not_the_time():
         things = walk.see(stage, STANDS * 2)
         sizes.append(len(walk.pipeline.scene().cloud) + sum(len(item.cloud) for item in things))
     assert sizes[2] < 1.05 * sizes[1]
+
+
+def off_walls(scene, jump):
+    """How far the farthest mapped wall lies from the room's true ones, once those are moved by `jump`."""
+    centers = apply(np.linalg.inv(jump), np.array([item.box.center for item in scene.objects if item.label == "wall"]))
+    return np.abs(np.abs(centers[:, :2]) - (3, 2.5)).min(axis=1).max()
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.parametrize("jump", [rigid((0.4, 0.3, 0), (0, 0, 0.02, 1)), rigid((3, -2, 0), (0, 0, 0.3, 1))])
+def test_objects_walls_and_obstacles_follow_a_jump_together(jump, loaded):
+    far = rigid((40, 0, 0), (0, 0, 0, 1))
+    elsewhere = Walk()
+    elsewhere.see(Stage(), [0.0], change=lambda frame: replace(frame, map_from_camera=far @ frame.map_from_camera))
+    old = elsewhere.pipeline.scene()
+    walk = Walk(old if loaded else None)
+    walk.see(Stage(), [0.0] * 3, map_from_odom=np.eye(4))
+    before = walk.pipeline.scene().cloud.points
+    # It looks the other way, so that nothing is put right by being seen again.
+    things = walk.see(Stage(), [0.0], map_from_odom=jump, heading=-np.pi / 2)
+    scene = walk.pipeline.scene()
+    here = replace(scene, objects=tuple(item for item in scene.objects if item.box.center[0] < 20))
+    assert off_walls(here, jump) < 0.08
+    assert np.quantile(scene.cloud.tree.query(apply(jump, before[before[:, 0] < 20]))[0], 0.9) < 0.05
+    for item in here.things:
+        assert item.box.center == pytest.approx(apply(jump, np.array(STAGED[item.label][1].center)), abs=0.2)
+    if loaded:
+        np.testing.assert_allclose(
+            [item.box.center for item in things[:3]], [one.box.center for one in old.things], atol=0.01
+        )
+        assert scene.cloud.tree.query(old.cloud.points)[0].max() < 0.05

@@ -10,7 +10,9 @@ from walks import STANDS, Walk
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Scan
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.mapping.object_map import ObjectMap
+from refer_nodes.layout.scene import scene_of
+from refer_nodes.mapping.fusion import add_scan
+from refer_nodes.mapping.packing import evidence_of
 from refer_nodes.scene import Scene, SceneObject
 
 ALL = sorted(STAGED)
@@ -18,6 +20,10 @@ ALL = sorted(STAGED)
 
 def labels(things):
     return sorted(item.label for item in things)
+
+
+def listing(things):
+    return [(item.id, item.label, round(item.score, 3), *np.round(item.box.center, 2)) for item in things]
 
 
 @pytest.fixture(scope="module")
@@ -57,14 +63,14 @@ def test_depth_shows_in_the_dark_that_an_object_has_gone(mapped):
 
 def test_a_loaded_map_answers_while_tf_is_missing(mapped):
     things = Walk(mapped).see(Stage(("bowl",)), [0.0], change=lambda frame: replace(frame, map_from_camera=None))
-    assert things == mapped.things
+    assert listing(things) == listing(mapped.things)
 
 
 def test_a_map_of_another_frame_is_kept_and_not_added_to(mapped):
-    walk = Walk(in_odom := replace(mapped, frame_id="odom"))
+    walk = Walk(replace(mapped, frame_id="odom"))
     with pytest.raises(InputError, match="map_frame:=odom"):
         walk.see(Stage(), [0.0])
-    assert walk.pipeline.scene() is in_odom
+    assert (walk.pipeline.scene().frame_id, listing(walk.pipeline.scene().things)) == ("odom", listing(mapped.things))
 
 
 def test_a_listed_object_is_not_mapped_again_when_it_is_seen():
@@ -72,7 +78,7 @@ def test_a_listed_object_is_not_mapped_again_when_it_is_seen():
     listed = [SceneObject(name, name, STAGED[label][1].moved(0, np.full(3, 0.04))) for label, name in names.items()]
     things = Walk(Scene(tuple(listed))).see(Stage())
     assert labels(things) == sorted([*names.values(), "bowl"])
-    assert things[:2] == listed
+    assert [item.box for item in things[:2]] == [item.box for item in listed]
 
 
 def without(cloud, label):
@@ -80,10 +86,10 @@ def without(cloud, label):
 
 
 def after_scans(mapped, points):
-    objects = ObjectMap(mapped)
+    objects = evidence_of(mapped)
     for _ in range(12):
-        objects.add_scan(Scan(Cloud(points), whole=True), [], 0.0)
-    return objects.scene()
+        add_scan(objects, Scan(Cloud(points), whole=True), [], 0.0)
+    return scene_of(objects)
 
 
 def test_a_colourless_cloud_erases_nothing_that_it_holds_or_does_not_cover(mapped):

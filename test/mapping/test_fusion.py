@@ -7,9 +7,12 @@ from support import STAGED, Stage
 from refer_nodes.frame import Capture
 from refer_nodes.geometry.boxes import aligned_iou
 from refer_nodes.geometry.transforms import rigid
+from refer_nodes.layout.scene import scene_of
+from refer_nodes.mapping.evidence import Evidence
+from refer_nodes.mapping.fusion import add_view
 from refer_nodes.mapping.goal import approach_pose
 from refer_nodes.mapping.keyframes import KeyframeGate
-from refer_nodes.mapping.object_map import ObjectMap
+from refer_nodes.mapping.packing import evidence_of
 from refer_nodes.perception.cutting import cut_out
 from refer_nodes.perception.instances import Detection
 from refer_nodes.perception.planes import level_pose
@@ -25,24 +28,26 @@ def views():
 
 
 def fuse(views, into=None, world_from_map=None):
-    objects = into or ObjectMap()
+    objects = into or Evidence()
     for frame, detections in views:
         pose = frame.map_from_camera if world_from_map is None else world_from_map @ frame.map_from_camera
         floor = objects.structure.floor_below(pose[2, 3])
-        objects.add(
+        add_view(
+            objects,
+            frame,
             cut_out(
                 surface_of(frame, pose, 6.0),
                 detections,
                 frozenset({"person"}),
                 floor,
                 objects.structure.walls_on(floor),
-            )
+            ),
         )
     return objects
 
 
 def by_label(objects):
-    things = objects.scene().things
+    things = scene_of(objects).things
     assert len({item.label for item in things}) == len(things), "an object was mapped twice"
     return {item.label: item for item in things}
 
@@ -60,7 +65,7 @@ def test_each_object_is_mapped_once_with_a_tight_turned_box(views):
 
 
 def test_floor_and_walls_are_kept(views):
-    structure = [item for item in fuse(views).scene().objects if item.is_structure]
+    structure = [item for item in scene_of(fuse(views)).objects if item.is_structure]
     assert [item.box.top for item in structure if item.label == "floor"] == [pytest.approx(0, abs=0.02)]
     assert any(item.label == "wall" and abs(item.box.center[1] - 2.5) < 0.05 for item in structure)
 
@@ -107,10 +112,10 @@ def test_the_maps_origin_and_yaw_do_not_matter(views):
 
 
 def test_a_loaded_map_can_be_extended(views):
-    saved = fuse(
-        [(frame, [found for found in seen if found.label != "refrigerator"]) for frame, seen in views[:2]]
-    ).scene()
-    extended = by_label(fuse(views, ObjectMap(saved)))
+    saved = scene_of(
+        fuse([(frame, [found for found in seen if found.label != "refrigerator"]) for frame, seen in views[:2]])
+    )
+    extended = by_label(fuse(views, evidence_of(saved)))
     assert {item.label: item.id for item in saved.things}.items() < {
         label: item.id for label, item in extended.items()
     }.items()
@@ -122,7 +127,7 @@ def test_up_is_found_from_the_floor(views):
 
 
 def test_the_goal_stands_free_and_faces_the_object(views):
-    scene = fuse(views).scene()
+    scene = scene_of(fuse(views))
     table = STAGED["table"][1]
     stand = approach_pose(scene, table, 0.35)
     spot = np.array([stand.x, stand.y, 0.3])

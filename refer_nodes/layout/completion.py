@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from refer_nodes.geometry.boxes import Box, fit_box, vector3
+from refer_nodes.geometry.boxes import Box, vector3
 from refer_nodes.perception.priors import prior
 from refer_nodes.scene import SceneObject
 
@@ -25,16 +25,6 @@ def deepened(label: str, box: Box, toward_viewer: np.ndarray) -> Box:
         return box
     growth = np.eye(3)[thin] * lacking
     return Box(vector3(box.to_map(-np.sign(front) * growth / 2)), vector3(box.size + growth), box.yaw)
-
-
-def flattened(label: str, box: Box, points: np.ndarray) -> Box:
-    """A picture's mask takes in a little of what is before it. The picture is the plane that most points lie in."""
-    if "flat" not in prior(label).traits or len(points) < 20:
-        return box
-    local = box.to_local(points)
-    low, middle, high = np.quantile(local[:, :2], [0.25, 0.5, 0.75], axis=0)
-    thin = int(np.argmin(high - low))
-    return fit_box(points[np.abs(local[:, thin] - middle[thin]) <= 0.015 + 1.5 * (high - low)[thin]], trim=0.01)
 
 
 def hung(box: Box, points: np.ndarray, walls: Iterable[Box]) -> Box:
