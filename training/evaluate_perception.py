@@ -8,11 +8,11 @@ from collections.abc import Iterator
 import numpy as np
 from tqdm import tqdm
 
+from refer_nodes.classes import priors
 from refer_nodes.frame import Capture, Frame, Scan
 from refer_nodes.geometry.boxes import grown_iou
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply, looking
-from refer_nodes.perception import priors
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.pipeline import Pipeline
 from refer_nodes.scene import SceneObject

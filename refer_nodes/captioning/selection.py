@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from refer_nodes.captioning.caption import Caption
 from refer_nodes.captioning.truths import RANKS, Truths, is_mottled
 from refer_nodes.captioning.vocabulary import Claim, Utterance
+from refer_nodes.classes import priors
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.scene import Scene, SceneObject
 
@@ -43,7 +44,7 @@ def _sure_color(candidates: list[Candidate], item: SceneObject) -> str:
     color = max(shares, key=shares.__getitem__)
     doubtful = shares[color] < _SURE * sum(shares.values()) or (color != "black" and is_mottled(item))
     if color in ("black", "gray", "white"):
-        doubtful |= item.label == "plant"  # leaves against a window
+        doubtful |= priors.has(item.label, "leafy")
     elif item.color is not None:
         doubtful |= max(item.color) - min(item.color) < _LEAST_HUE
     return "" if doubtful or item.label.endswith("glass") else color

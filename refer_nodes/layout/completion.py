@@ -6,12 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from refer_nodes.classes.priors import prior
 from refer_nodes.geometry.boxes import Box, vector3
-from refer_nodes.perception.priors import prior
 from refer_nodes.scene import SceneObject
 
 _TALLEST_POT = 0.6
-_LEAST_DEPTHS = {"cabinet": 0.33, "shelf": 0.22, "oven": 0.33, "fridge": 0.5, "washer": 0.5}
 _FLAT_THICKNESS = 0.06
 _OFF_WALL = 0.25  # metres, which allow for depth noise across a room
 
@@ -19,7 +18,7 @@ _OFF_WALL = 0.25  # metres, which allow for depth noise across a room
 def deepened(label: str, box: Box, toward_viewer: np.ndarray) -> Box:
     """Of a cupboard or an oven only the front is seen. The rest lies behind it."""
     thin = int(box.size[1] < box.size[0])
-    lacking = _LEAST_DEPTHS.get(prior(label).family, 0.0) - box.size[thin]
+    lacking = prior(label).least_depth - box.size[thin]
     front = box.to_local(box.center + toward_viewer)[thin]
     if lacking <= 0 or not front:
         return box

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import grown_iou
-from refer_nodes.perception import priors
 from refer_nodes.scene import SceneObject
 
 _SLACK = 0.1  # metres, by which a listed box may be off

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import vector3
 from refer_nodes.geometry.cloud import UNKNOWN_COLOR
 from refer_nodes.layout.completion import deepened, hung, is_depicted, potted
 from refer_nodes.layout.listed import Listed
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.track import Track
-from refer_nodes.perception import priors
 from refer_nodes.scene import SceneObject
 
 SHOWN_AT = 0.55  # belief
@@ -67,12 +67,12 @@ def things(evidence: Evidence) -> list[SceneObject]:
     placed = dict(shown)
     for track, item in ((track, item) for track, item in shown.items() if not track.given):
         floor = _floor_of(track, evidence)
-        if item.label == "plant" and floor is not None:
+        if priors.has(item.label, "potted") and floor is not None:
             others = (other.box for other in shown.values() if other is not item)
             placed[track] = replace(item, box=potted(item.box, others, floor))
-        elif "flat" in priors.prior(item.label).traits:
+        elif priors.has(item.label, "flat"):
             placed[track] = replace(item, box=hung(item.box, track.solid.points, evidence.structure.walls_on(floor)))
-    pictures = [item.box for item in placed.values() if priors.akin(item.label, "picture")]
+    pictures = [item.box for item in placed.values() if priors.has(item.label, "depicts")]
     listed = Listed([track.given for track in evidence.tracks if track.given and not len(track.voxels)])
     return [
         replace(item, label=track.name, score=1.0, label_evidence={}) if track.name else item

@@ -4,14 +4,13 @@ import math
 
 import numpy as np
 
+from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import fit_box
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.mapping.track import TOUCH, Track, share_touching, touching
 from refer_nodes.mapping.visibility import Visibility
-from refer_nodes.perception import priors
 from refer_nodes.perception.instances import Instance
 
-_NEVER_STACKED = ("plant", "table", "couch", "bed", "door", "toilet", "fridge", "lamp")
 _REACH = (2 * TOUCH, 2 * TOUCH, 0.3)  # a stem or legs may be unseen between two parts of one thing
 
 
@@ -73,14 +72,14 @@ def same_object(first: Track, second: Track) -> bool:
     shares = [share_touching(one.solid.points, other.solid) for one, other in ((first, second), (second, first))]
     if not priors.akin(first.label, second.label):
         smaller, larger = sorted((first, second), key=lambda track: len(track.solid))
-        return min(shares) > 0.55 or ((smaller.label, larger.label) in priors.PARTS and max(shares) > 0.5)
+        return min(shares) > 0.55 or (priors.prior(smaller.label).part_of == larger.label and max(shares) > 0.5)
     smaller, larger = sorted((first, second), key=lambda track: track.box.volume)
-    scrap = "standing" in priors.prior(larger.label).traits and smaller.box.volume < 0.3 * larger.box.volume
+    scrap = priors.has(larger.label, "standing") and smaller.box.volume < 0.3 * larger.box.volume
     if scrap and larger.box.contains(smaller.solid.points, 0.05).mean() > 0.85:
         return True
     apart = math.dist(first.box.center[:2], second.box.center[:2])
     # Two such things cannot stand on one spot, however often a detector parts them.
-    stacked = apart < 0.45 * max(larger.box.size[:2]) and priors.prior(larger.label).family in _NEVER_STACKED
+    stacked = apart < 0.45 * max(larger.box.size[:2]) and priors.has(larger.label, "unstacked")
     if (
         stacked
         and larger.box.contains(smaller.solid.points * [1, 1, 0] + [0, 0, larger.box.center[2]], 0.08).mean() > 0.55

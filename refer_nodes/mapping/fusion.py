@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from refer_nodes.classes import priors
 from refer_nodes.frame import Box2D, Frame, Scan
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import heading_of
@@ -12,7 +13,6 @@ from refer_nodes.mapping.association import affinity, is_part, same_object, with
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.track import Track
 from refer_nodes.mapping.visibility import ScanSight, Sight, Visibility
-from refer_nodes.perception import priors
 from refer_nodes.perception.instances import Instance, View
 from refer_nodes.scene import Pose2D
 

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import Box, Vector3, fit_box
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.room import unit
 from refer_nodes.mapping.appearance import Appearance
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.visibility import Visibility
-from refer_nodes.perception import priors
 from refer_nodes.perception.instances import Instance
 from refer_nodes.scene import ObjectId, SceneObject
 
@@ -35,7 +35,7 @@ def share_touching(points: np.ndarray, cloud: Cloud) -> float:
 
 def _flattened(label: str, box: Box, points: np.ndarray) -> Box:
     """A picture's mask takes in a little of what is before it. The picture is the plane that most points lie in."""
-    if "flat" not in priors.prior(label).traits or len(points) < 20:
+    if not priors.has(label, "flat") or len(points) < 20:
         return box
     local = box.to_local(points)
     low, middle, high = np.quantile(local[:, :2], [0.25, 0.5, 0.75], axis=0)

@@ -3,16 +3,15 @@
 import numpy as np
 from scipy import ndimage
 
+from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import Box, fit_box
-from refer_nodes.perception import holes, planes, priors
+from refer_nodes.perception import holes, planes
 from refer_nodes.perception.instances import Detection, Instance, View
 from refer_nodes.perception.segmentation.segmenter import Segmentation
 from refer_nodes.perception.surface import Surface, grown, shrunk
 
 _MIN_CELLS = 10
 _SURROUNDINGS = 0.2  # how far round a box to look for what continues beyond it, as a share of its size
-_SHOW_PICTURES = ("picture", "sign", "tv", "monitor", "mirror", "bulletin board", "wall")
-_BULKY = ("chair", "couch", "bed", "table", "bench", "toilet", "plant", "bag", "bottle", "cup")  # never flat as a wall
 
 
 def distinct(detections: list[Detection]) -> list[Detection]:
@@ -29,7 +28,8 @@ def distinct(detections: list[Detection]) -> list[Detection]:
         part
         for part in kept
         if not any(
-            (part.label, whole.label) in priors.PARTS and part.shared_area(whole) > 0.8 * part.area for whole in kept
+            priors.prior(part.label).part_of == whole.label and part.shared_area(whole) > 0.8 * part.area
+            for whole in kept
         )
     ]
 
@@ -114,8 +114,8 @@ def cut_out(
     eye, nothing = surface.map_from_camera[2, 3], np.zeros_like(undetected)
     wall_like = floor_like = undetected
     if segmentation:
-        wall_like = surface.valid & (segmentation.belief_in("wall", "door", "picture", "whiteboard") > 0.5)
-        floor_like = surface.valid & (segmentation.belief_in("floor", "rug") > 0.5)
+        wall_like = surface.valid & (segmentation.belief_in(*priors.names_with("wall-like")) > 0.5)
+        floor_like = surface.valid & (segmentation.belief_in(*priors.names_with("floor-like")) > 0.5)
     floor, walls = planes.sure_floor(surface), planes.find_walls(surface, wall_like)
     floor = planes.lowest_level(surface, floor_like) if floor is None else floor
     floor_height = min((height for height in (floor, known_floor) if height is not None), default=-np.inf)
@@ -124,7 +124,7 @@ def cut_out(
     tops = {
         found: _table_top(surface, patches, box, floor_height)
         for found, box in zip(detections, boxes, strict=True)
-        if priors.akin(found.label, "table")
+        if priors.has(found.label, "top")
     }
     table_tops = np.any([nothing, *tops.values()], axis=0)
 
@@ -146,7 +146,7 @@ def cut_out(
         beneath = table_tops | _supports(surface, patches, box, around) if supported else nothing
         for background in (beneath, on_walls) if detection.mask is None else ():
             # A flat thing, such as a screen on a wall or a book on a table, is all there is in its box.
-            if known.family in _BULKY or (central * (usable & ~background)).sum() > 0.25 * (central * usable).sum():
+            if "bulky" in known.traits or (central * (usable & ~background)).sum() > 0.25 * (central * usable).sum():
                 usable = usable & ~background
         own = _own_cells(surface, usable, box, around)
         if segmentation:
@@ -164,7 +164,7 @@ def cut_out(
         if cloud is None or priors.too_large(detection.label, fit_box(cloud.points, trim=0.03)):
             continue
         if detection.label in ignored:
-            if segmentation and segmentation.belief_in(*_SHOW_PICTURES)[own].mean() > 0.5:
+            if segmentation and segmentation.belief_in(*priors.names_with("pictorial"))[own].mean() > 0.5:
                 continue  # a person on a poster
             passing = passing | own
         else:

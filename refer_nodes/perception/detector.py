@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from scipy import ndimage
 
+from refer_nodes.classes.priors import prior
 from refer_nodes.errors import InputError
 from refer_nodes.nn.devices import placed, resolve_device
 from refer_nodes.nn.hub import load_from, model_config, pretrained
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.instances import Detection
-from refer_nodes.perception.priors import prior
 
 # Open-vocabulary detectors score far lower than closed ones: about 0.2 is a good match.
 _OPEN_SCORE_POWER = 3

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 from scipy.special import softmax
 
+from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import Vector3, fit_box, vector3
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.perception import holes, priors
+from refer_nodes.perception import holes
 from refer_nodes.perception.instances import Detection, Instance, View
 from refer_nodes.perception.segmentation.segmenter import Segmentation
 from refer_nodes.perception.surface import Surface, grown, shrunk

@@ -12,13 +12,13 @@ from safetensors import safe_open
 from torch import nn
 from torch.nn.functional import normalize
 
+from refer_nodes.classes.priors import Prior
 from refer_nodes.errors import InputError
 from refer_nodes.nn.devices import placed, resolve_device
 from refer_nodes.nn.frozen import Frozen, Outputs, Recipe
 from refer_nodes.nn.hub import model_config, model_folder, pretrained, tokenizer_of
 from refer_nodes.nn.images import sample_photos
 from refer_nodes.nn.weights import SHIPPED, read_tensors
-from refer_nodes.perception.priors import Prior
 
 SHIPPED_NAMES = SHIPPED / "names.safetensors"  # the default model's, so that no robot need run its text tower
 _SHARPNESS = 100.0  # about the scale that SigLIP was trained to

@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from refer_nodes.classes import priors
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Frame
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.nn.patches import PatchEncoder
 from refer_nodes.nn.threads import one_thread
-from refer_nodes.perception import planes, priors
+from refer_nodes.perception import planes
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.cutting import cut_out
 from refer_nodes.perception.detector import Detector

@@ -12,6 +12,7 @@ import torch
 from bench.inputs import QUERIES, room_frames, scene_of, write_random_models
 from refer_nodes.captioning.backbone import view_features
 from refer_nodes.captioning.captioner import Captioner
+from refer_nodes.classes import priors
 from refer_nodes.frame import Capture
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply
@@ -20,7 +21,6 @@ from refer_nodes.nn.devices import describe_device, resolve_device
 from refer_nodes.nn.images import imagenet_input, sample_photos
 from refer_nodes.nn.patches import PatchEncoder
 from refer_nodes.nn.weights import model_in, read_tensors
-from refer_nodes.perception import priors
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.detector import Detector
 from refer_nodes.perception.detr import Detr

@@ -2,6 +2,7 @@ import pytest
 from safetensors.torch import save_file
 
 from refer_nodes.api import Refer
+from refer_nodes.classes.priors import akin
 from refer_nodes.cli.demo import RECORDING
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.boxes import aligned_iou
@@ -13,7 +14,6 @@ from refer_nodes.perception.cutting import distinct
 from refer_nodes.perception.detector import Detector
 from refer_nodes.perception.instances import Detection
 from refer_nodes.perception.perceiver import Perceiver
-from refer_nodes.perception.priors import akin
 from refer_nodes.sources.image_files import read_color
 from training.demo_recording import demo_room
 

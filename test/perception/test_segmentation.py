@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from safetensors import safe_open
 from support import STAGED, Stage
 
+from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import Box, aligned_iou
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.grounding.config import SCANREFER_CLASSES
 from refer_nodes.nn.sparse import parent_rows
-from refer_nodes.perception import priors
 from refer_nodes.perception.lighting import light_gains, relit
 from refer_nodes.perception.namer import SHIPPED_NAMES
 from refer_nodes.perception.pointgroup.clustering import non_maximum_suppression, proposals

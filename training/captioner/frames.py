@@ -10,8 +10,8 @@ from scipy import ndimage
 from refer_nodes.captioning.config import CaptionerConfig
 from refer_nodes.captioning.truths import Truths
 from refer_nodes.captioning.vocabulary import Vocabulary
+from refer_nodes.classes.priors import prior
 from refer_nodes.frame import Box2D, Frame
-from refer_nodes.perception.priors import prior
 from refer_nodes.scene import Scene, SceneObject
 from training.language.captions import CAPTION_WORDS, CaptionWriter
 from training.rendering.library import MeshLibrary

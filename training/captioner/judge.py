@@ -7,7 +7,7 @@ import numpy as np
 
 from refer_nodes.captioning.truths import Truths
 from refer_nodes.captioning.vocabulary import OPENINGS, SENTENCES, in_singular
-from refer_nodes.perception.priors import akin
+from refer_nodes.classes.priors import akin
 from refer_nodes.scene import SceneObject
 from training.rooms.colors import SHADES
 

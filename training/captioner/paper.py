@@ -14,9 +14,9 @@ from refer_nodes.captioning.backbone import FusionBackbone, frame_input
 from refer_nodes.captioning.decoder import END
 from refer_nodes.captioning.paper.config import MODEL, PaperConfig
 from refer_nodes.captioning.paper.network import DenseCaptioner, Regions
+from refer_nodes.classes.priors import prior
 from refer_nodes.frame import Box2D, Frame
 from refer_nodes.nn.weights import save_weights
-from refer_nodes.perception.priors import prior
 from refer_nodes.words import split_words
 from training.cache import Tensors, cached_rooms
 from training.captioner.data import PADDING

@@ -8,10 +8,10 @@ import torch
 from torchvision.ops import box_iou
 
 from refer_nodes.captioning.paper.captioner import PaperCaptioner
+from refer_nodes.classes.priors import prior
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Frame
 from refer_nodes.perception.instances import Detection
-from refer_nodes.perception.priors import prior
 from refer_nodes.words import split_words
 from training.report import Table
 

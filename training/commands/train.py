@@ -87,9 +87,9 @@ def _pointgroup(args: Args) -> Path:
 def _names(args: Args) -> Path:
     from safetensors.torch import save
 
+    from refer_nodes.classes.priors import classes
     from refer_nodes.perception.config import PerceptionConfig
     from refer_nodes.perception.namer import name_vectors
-    from refer_nodes.perception.priors import classes
 
     model = PerceptionConfig().namer
     vectors = name_vectors(model, [name for known in classes().values() for name in (known.name, *known.also)])

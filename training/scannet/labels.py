@@ -3,9 +3,9 @@
 import csv
 from pathlib import Path
 
+from refer_nodes.classes.priors import prior
 from refer_nodes.errors import InputError
 from refer_nodes.grounding.config import SCANREFER_CLASSES
-from refer_nodes.perception.priors import prior
 from training.rooms.kinds import kinds, kinds_named
 
 TABLE = "scannetv2-labels.combined.tsv"

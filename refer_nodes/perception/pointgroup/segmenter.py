@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from refer_nodes.classes import priors
+from refer_nodes.classes.priors import as_known_classes
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.nn.devices import resolve_device
 from refer_nodes.nn.weights import load_network
-from refer_nodes.perception import priors
 from refer_nodes.perception.instances import Detection, Instance
 from refer_nodes.perception.pointgroup.clustering import non_maximum_suppression, proposals
 from refer_nodes.perception.pointgroup.network import PointGroup, PointGroupConfig, cloud_input
-from refer_nodes.perception.priors import as_known_classes
 
 _TILE, _TILE_MARGIN = 10.0, 1.5  # metres; a building is worked through in tiles, so that memory stays bounded
 _MIN_SCORE = 0.3

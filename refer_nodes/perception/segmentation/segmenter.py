@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from refer_nodes.classes.priors import as_known_classes, classes
 from refer_nodes.nn.devices import resolve_device
 from refer_nodes.nn.weights import load_network
-from refer_nodes.perception.priors import as_known_classes, classes
 from refer_nodes.perception.segmentation.grouping import average_linkage
 from refer_nodes.perception.segmentation.network import SegmenterConfig, SegmenterNetwork
 from refer_nodes.perception.segmentation.superpixels import superpixel_graph

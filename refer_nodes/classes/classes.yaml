@@ -1,10 +1,13 @@
 # The classes that perception names, by family. Views that disagree within a family are taken for one object.
 #   size  generous bounds in metres: the least of its longest side, the most of its length, the most of its height
-#   is    standing: reaches the floor; raised: is off it; flat: lies in a wall; glazed: has a front that returns no depth
+#   is    standing: reaches the floor; raised: is off it; flat: lies in a wall; glazed: has a front that returns no depth;
+#         wall-like, floor-like: lies in that plane; pictorial: may show people; potted: its crown may be all that is seen;
+#         leafy: looks grey against a window
+#   part_of  what a detector may report it as a part of
 #   also  other names, by which it is recognised too, and by which detectors may report it
 structure:
-  wall: {also: [bare wall, tiled wall, pillar, column]}
-  floor: {also: [wooden floor, carpeted floor, tiled floor]}
+  wall: {is: wall-like pictorial, also: [bare wall, tiled wall, pillar, column]}
+  floor: {is: floor-like, also: [wooden floor, carpeted floor, tiled floor]}
   ceiling: {}
 chair:
   chair: {size: [.35, 1.3, 1.5], is: standing, also: [dining chair]}
@@ -38,7 +41,7 @@ shelf:
   bookshelf: {size: [.6, 6, 2.9], is: standing, also: [bookcase]}
   shelf: {size: [.4, 5, 2.6], also: [wall shelf, shelving rack]}
 door:
-  door: {size: [1.2, 2.2, 2.9], is: standing flat, also: [doorway, door frame, glass door, elevator door]}
+  door: {size: [1.2, 2.2, 2.9], is: standing flat wall-like, also: [doorway, door frame, glass door, elevator door]}
 window:
   window: {size: [.4, 7, 3.2], is: flat}
   blinds: {size: [.5, 6, 3], is: flat, also: [window blinds]}
@@ -46,19 +49,19 @@ curtain:
   curtain: {size: [.7, 7, 3.3]}
   shower curtain: {size: [.9, 2.5, 2.5]}
 picture:
-  picture: {size: [.15, 3, 2.4], is: flat, also: [painting, framed picture, framed photograph]}
+  picture: {size: [.15, 3, 2.4], is: flat wall-like pictorial, also: [painting, framed picture, framed photograph]}
   poster: {size: [.3, 2.5, 2.4], is: flat}
-  sign: {size: [.1, 1.3, 1], is: flat, also: [paper notice, exit sign, calendar]}
+  sign: {size: [.1, 1.3, 1], is: flat pictorial, also: [paper notice, exit sign, calendar]}
 board:
-  whiteboard: {size: [.5, 6, 2.1], is: flat}
+  whiteboard: {size: [.5, 6, 2.1], is: flat wall-like}
   blackboard: {size: [.5, 7, 2], is: flat}
-  bulletin board: {size: [.45, 3.5, 1.8], is: flat raised}
+  bulletin board: {size: [.45, 3.5, 1.8], is: flat raised pictorial}
   projector screen: {size: [1.2, 5, 3], is: flat raised}
 mirror:
-  mirror: {size: [.3, 4, 2.4], is: flat}
+  mirror: {size: [.3, 4, 2.4], is: flat pictorial}
 screen:
-  tv: {size: [.45, 2.4, 1.4], is: glazed raised, also: [television]}
-  monitor: {size: [.25, 1.1, .8], is: glazed raised, also: [computer monitor]}
+  tv: {size: [.45, 2.4, 1.4], is: glazed pictorial, also: [television]}
+  monitor: {size: [.25, 1.1, .8], is: glazed pictorial, also: [computer monitor]}
 laptop:
   laptop: {size: [.15, .7, .5], is: glazed}
 lamp:
@@ -66,11 +69,11 @@ lamp:
   floor lamp: {size: [1, 1.5, 2.3], is: standing}
   ceiling light: {size: [.15, 2.5, 1.3], is: raised, also: [pendant light]}
 plant:
-  plant: {size: [.15, 3.5, 3.2], also: [potted plant, houseplant]}
+  plant: {size: [.15, 3.5, 3.2], is: potted leafy, also: [potted plant, houseplant]}
   flowers: {size: [.12, 1, 1.2]}
-  vase: {size: [.08, .8, 1.3]}
+  vase: {size: [.08, .8, 1.3], part_of: plant}
 bin:
-  trash can: {size: [.2, 1, 1.3], is: standing, also: [garbage bin]}
+  trash can: {size: [.2, 1, 1.3], is: standing, also: [garbage bin], part_of: plant}
   recycling bin: {size: [.25, 1, 1.3], is: standing}
   bucket: {size: [.15, .6, .6]}
   laundry hamper: {size: [.35, .9, 1.1]}
@@ -80,13 +83,13 @@ box:
   tissue box: {size: [.08, .35, .25]}
 dish:
   basket: {size: [.15, 1, .6], also: [wicker basket]}
-  bowl: {size: [.06, .6, .3]}
+  bowl: {size: [.06, .6, .3], part_of: plant}
   plate: {size: [.1, .5, .25]}
   tray: {size: [.2, .8, .2]}
-  pot: {size: [.12, .6, .4], also: [cooking pot, frying pan]}
+  pot: {size: [.12, .6, .4], also: [cooking pot, frying pan], part_of: plant}
   dish rack: {size: [.25, 1.4, .8]}
 cup:
-  cup: {size: [0, .3, .3], also: [mug]}
+  cup: {size: [0, .3, .3], also: [mug], part_of: plant}
   wine glass: {size: [0, .3, .35]}
 bottle:
   bottle: {size: [0, .45, .6]}
@@ -106,7 +109,7 @@ fridge:
   vending machine: {size: [1.3, 1.6, 2.2], is: standing}
 oven:
   stove: {size: [.45, 1.4, 1.6], is: glazed, also: [oven]}
-  microwave: {size: [.25, 1, .7], is: glazed raised}
+  microwave: {size: [.25, 1, .7], is: glazed}
   dishwasher: {size: [.5, .9, 1.05], is: standing}
 washer:
   washing machine: {size: [.5, 1, 1.3]}
@@ -164,7 +167,7 @@ alone:
   book: {size: [0, 1.2, .6], also: [books]}
   paper: {size: [.15, .7, .15], also: [sheet of paper]}
   shoes: {size: [.15, .8, .5]}
-  rug: {size: [.5, 4.5, .12]}
+  rug: {size: [.5, 4.5, .12], is: floor-like}
   teddy bear: {size: [.1, .9, .9], also: [stuffed toy]}
   ball: {size: [.05, .8, .8], also: [sports ball]}
   candle: {size: [.05, .25, .45]}

@@ -1,9 +1,10 @@
-"""What `classes.yaml` knows of each class before any is seen. Other labels get no prior."""
+"""What `classes.yaml` and `families.yaml` know of each class before any is seen. Other labels get no prior."""
 
 import math
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import yaml
@@ -11,14 +12,9 @@ import yaml
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.words import label_words
 
-# A part, and the whole that is reported beside it.
-PARTS = frozenset({("vase", "plant"), ("bowl", "plant"), ("cup", "plant"), ("pot", "plant"), ("trash can", "plant")})
-_LONGEST_LEGS, _LONGEST_POLE = 1.0, 1.6
+_LONGEST_LEGS = 1.0
 _LOWEST_RAISED = 0.25
 _FUSED_SLACK = 1.15  # views that each had a possible length can add up to a little more
-_THINNEST_TOP, _NARROWEST_DOOR = 0.18, 0.45
-_LEAST_HEIGHTS = {"chair": 0.45, "couch": 0.3, "toilet": 0.3, "fridge": 0.45, "screen": 0.15, "door": 1.2}
-_LEAST_WIDTHS = {"chair": 0.42, "toilet": 0.35}
 
 
 @dataclass(frozen=True)
@@ -28,22 +24,44 @@ class Prior:
     size: tuple[float, ...] = (0.0, math.inf, math.inf)
     traits: tuple[str, ...] = ()
     also: tuple[str, ...] = ()
+    part_of: str = ""
+    legs: float | None = None
+    seen_share: float = 0.7
+    least_height: float = 0.0
+    least_length: float = 0.0
+    least_thickness: float = 0.0
+    least_width: float = 0.0
+    least_depth: float = 0.0
+
+
+def _read(name: str) -> dict[str, Any]:
+    return yaml.safe_load(Path(__file__).with_name(name).read_text())
+
+
+def _prior_from(name: str, family: str, own: dict[str, Any], shared: dict[str, Any]) -> Prior:
+    fields = {key: tuple(value) if isinstance(value, list) else value for key, value in (shared | own).items()}
+    fields.pop("is", None)
+    traits = tuple(trait for entry in (own, shared) for trait in entry.get("is", "").split())
+    return Prior(name, name if family == "alone" else family, traits=traits, **fields)
 
 
 @cache
 def classes() -> dict[str, Prior]:
-    families = yaml.safe_load(Path(__file__).with_name("classes.yaml").read_text())
+    shared = _read("families.yaml")
     return {
-        name: Prior(
-            name,
-            name if family == "alone" else family,
-            tuple(entry.get("size", Prior.size)),
-            tuple(entry.get("is", "").split()),
-            tuple(entry.get("also", ())),
-        )
-        for family, members in families.items()
+        name: _prior_from(name, family, entry, shared.get(family, {}))
+        for family, members in _read("classes.yaml").items()
         for name, entry in members.items()
     }
+
+
+@cache
+def names_with(trait: str) -> tuple[str, ...]:
+    return tuple(known.name for known in classes().values() if trait in known.traits)
+
+
+def has(label: str, trait: str) -> bool:
+    return trait in prior(label).traits
 
 
 @cache
@@ -74,13 +92,13 @@ def akin(first: str, second: str) -> bool:
 
 def _legs(known: Prior) -> float:
     """How far above the floor what is seen of a standing thing may begin. Of a table, the top alone may be seen."""
-    return {"table": _LONGEST_LEGS, "lamp": _LONGEST_POLE}.get(known.family, min(_LONGEST_LEGS, 0.55 * known.size[2]))
+    return known.legs or min(_LONGEST_LEGS, 0.55 * known.size[2])
 
 
 def completed(label: str, box: Box, floor: float | None) -> Box:
     """The box of the points seen, grown to what such an object must fill: legs are too thin for a depth camera."""
     known, bottom = prior(label), box.bottom
-    width = _LEAST_WIDTHS.get(known.family, 0.0)
+    width = known.least_width
     if floor is not None and "standing" in known.traits and 0 < bottom - floor < max(_legs(known), _LONGEST_LEGS):
         bottom = floor
     size = (max(box.size[0], width), max(box.size[1], width), box.top - bottom)
@@ -108,10 +126,7 @@ def could_be_whole(label: str, box: Box, floor: float | None) -> bool:
         return False
     if floor is not None and "raised" in known.traits and box.bottom - floor < 0.1:
         return False
-    too_thin = known.family in ("table", "bed") and min(box.size[:2]) < _THINNEST_TOP
-    too_thin |= known.family == "door" and max(box.size[:2]) < _NARROWEST_DOOR
-    too_low = whole.size[2] < _LEAST_HEIGHTS.get(known.family, 0.0)
-    too_small = (
-        max(whole.size) < known.size[0] or max(box.size) < (0.25 if known.family == "lamp" else 0.7) * known.size[0]
-    )
+    too_thin = min(box.size[:2]) < known.least_thickness or max(box.size[:2]) < known.least_length
+    too_low = whole.size[2] < known.least_height
+    too_small = max(whole.size) < known.size[0] or max(box.size) < known.seen_share * known.size[0]
     return not (too_thin or too_low or too_small) and could_be_part(label, box, floor, _FUSED_SLACK)
