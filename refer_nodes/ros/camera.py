@@ -13,6 +13,7 @@ from tf2_msgs.msg import TFMessage
 
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture
+from refer_nodes.notices import Notices
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.tf import TfListener, find_tf
 from refer_nodes.sources import topics as names
@@ -75,6 +76,7 @@ class CameraInput:
         self._last_frame = time.monotonic() - _FLOWING
         self._last_flush = time.monotonic()
         self._problem: str | None = None
+        self._skipped_before, self._searched, self._notices = 0, 0.0, Notices()
         self._start_on(tf_topic)
         node.create_timer(_SEARCH_PERIOD, self._look_round, clock=node.steady_clock)
         node.diagnostics.checks.append(lambda: self._problem)
@@ -100,8 +102,10 @@ class CameraInput:
             self._on_own_tf()
         self._search()
         self._problem = self._what_is_wrong()
-        if skipped := self.rig.skipped:
-            node.diagnostics.values["frames skipped"] = f"{len(skipped)}, mostly as {skipped.commonest}"
+        if (skipped := self.rig.skipped) and len(skipped) != self._skipped_before:
+            self._skipped_before = len(skipped)
+            node.diagnostics.values["frames skipped"] = summary = f"{len(skipped)}, mostly as {skipped.commonest}"
+            node.diagnostics.warn("skipped", f"Frames skipped so far: {summary}")
 
     def _what_is_wrong(self) -> str | None:
         if time.monotonic() - self._last_frame < _PATIENCE + _FLOWING:
@@ -129,7 +133,7 @@ class CameraInput:
             self._on_capture(capture)
 
     def _search(self) -> None:
-        """Runs until frames flow, and again whenever they stop: a driver may come back with other settings."""
+        """The choice must not depend on which driver started first, and one may come back with other settings."""
         now = time.monotonic()
         if not self.rig.waiting:
             self._last_flush = now
@@ -137,8 +141,9 @@ class CameraInput:
             with self._node.dropping_bad("a frame"):
                 self._hand_on(flush=True)
         flowing = bool(self._cameras) and now - self._last_frame < _FLOWING
-        if flowing and self._subscriptions.keys() == self._handlers.keys():
+        if flowing and self._subscriptions.keys() == self._handlers.keys() and now - self._searched < _PATIENCE:
             return
+        self._searched = now
         wanted = set(",".join(vars(self._settings.topics).values()).split(","))
         available = {
             topic: kind
@@ -146,12 +151,12 @@ class CameraInput:
             if topic.startswith(self._node.robot + "/") or topic in wanted
         }
         try:
-            # While frames flow, another camera that appears must not unseat this one.
-            cameras = self._cameras if flowing else names.find_cameras(available, self._settings.topics)
+            cameras, self._not_found = names.find_cameras(available, self._settings.topics), None
         except InputError as error:
-            self._not_found = str(error)
-        else:
-            self._not_found = None
+            self._not_found, cameras = str(error), self._cameras if flowing else []
+            if flowing and isinstance(error, names.SeveralChoices):
+                self._notices.warn(f"Going on with {cameras[0].leading_topic}, which came first. To choose, {error}")
+        if cameras:
             self._subscribe(cameras, available)
 
     def _subscribe(self, cameras: list[names.CameraTopics], available: dict[str, str]) -> None:

@@ -7,11 +7,13 @@ import array
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
 from geometry_msgs.msg import Point, Pose, Quaternion, Transform, TransformStamped, Vector3
 from pydantic import ValidationError
+from rclpy.time import Time
 from sensor_msgs.msg import CompressedImage, Image, PointCloud2, PointField
 from std_msgs.msg import ColorRGBA, Header
 
@@ -23,6 +25,7 @@ from refer_nodes.geometry.cloud import Cloud, compact
 from refer_nodes.geometry.transforms import quaternion_of
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.scene import ObjectId, Pose2D, Scene, SceneObject
+from refer_nodes.sources.assembly import seconds
 from refer_nodes.sources.decoding import Decoder
 from refer_nodes.sources.object_list import ListedObject, check_ids, first_problem
 
@@ -32,6 +35,10 @@ _DECODER = Decoder()
 def _bytes(values: np.ndarray) -> "array.array[int]":
     """rclpy takes this whole; any other sequence it checks byte by byte."""
     return array.array("B", values.tobytes())
+
+
+def stamp_message(stamp: float) -> Any:
+    return Time(nanoseconds=round(min(max(stamp, 0), 2**31 - 1) * 1e9)).to_msg()
 
 
 def point(position: Iterable[float]) -> Point:
@@ -119,6 +126,8 @@ def object_message(item: SceneObject, cloud_header: Header | None = None) -> msg
         color=ColorRGBA() if item.color is None else rgba(item.color),
         labels=list(item.label_evidence),
         label_shares=[float(share) for share in item.label_evidence.values()],
+        place=item.place,
+        last_seen=stamp_message(item.last_seen or 0.0),
         cloud=PointCloud2() if item.cloud is None or cloud_header is None else cloud_message(item.cloud, cloud_header),
     )
 
@@ -140,7 +149,13 @@ def object_from(message: msg.Object) -> SceneObject:
     evidence = {
         label: share for label, share in zip(message.labels, message.label_shares, strict=False) if 0 < share <= 1
     }
-    return replace(listed.to_object(), cloud=cloud_from(message.cloud), label_evidence=evidence)
+    return replace(
+        listed.to_object(),
+        cloud=cloud_from(message.cloud),
+        label_evidence=evidence,
+        place=message.place,
+        last_seen=seconds(message.last_seen) or None,
+    )
 
 
 def scene_message(scene: Scene, header: Header) -> msg.ObjectArray:

@@ -33,9 +33,10 @@ class Diagnostics:
         with self._lock:
             self.counts["dropped"] += 1
             self._fault, self._fault_time = f"dropped {what}: {reason}", time.monotonic()
-        self._log(what, f"Dropped {what}: {reason}")
+        self.warn(what, f"Dropped {what}: {reason}")
 
-    def _log(self, key: str, text: str) -> None:
+    def warn(self, key: str, text: str) -> None:
+        """Not again for a while, under this key."""
         now = time.monotonic()
         with self._lock:
             self._logged = {known: then for known, then in self._logged.items() if now - then < _REPEATED_AFTER}
@@ -47,7 +48,7 @@ class Diagnostics:
     def publish(self) -> None:
         problems = [problem for check in self.checks if (problem := check())]
         for problem in problems:
-            self._log(problem[:25], problem)  # by its start, as figures in it may change
+            self.warn(problem[:25], problem)  # by its start, as figures in it may change
         with self._lock:
             problems += [self._fault.splitlines()[0]] if time.monotonic() - self._fault_time < _FAULT_SHOWN_FOR else []
             values = [KeyValue(key=key, value=str(value)) for key, value in {**self.counts, **self.values}.items()]

@@ -16,6 +16,7 @@ class RosLog(logging.Handler):
         self._node = node
         _PACKAGE.setLevel(logging.DEBUG if node.get_logger().is_enabled_for(LoggingSeverity.DEBUG) else logging.INFO)
         _PACKAGE.addHandler(self)
+        _PACKAGE.propagate = False  # some libraries give the root logger a handler, which would print it all again
 
     def emit(self, record: logging.LogRecord) -> None:
         log, text = self._node.get_logger(), self.format(record)
@@ -31,4 +32,5 @@ class RosLog(logging.Handler):
 
     def close(self) -> None:
         _PACKAGE.removeHandler(self)
+        _PACKAGE.propagate = True
         super().close()

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from rclpy.time import Time
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
 
@@ -27,7 +26,7 @@ class MapOutput:
         self._published: Scene | None = None
 
     def keyframe(self, capture: Capture, keyframe: Keyframe, scene: Scene) -> None:
-        header = Header(stamp=Time(nanoseconds=round(max(capture.stamp, 0) * 1e9)).to_msg(), frame_id=capture.frame_id)
+        header = Header(stamp=conversions.stamp_message(capture.stamp), frame_id=capture.frame_id)
         if scene.frame_id == LEVEL_FRAME and keyframe.frame.map_from_camera is not None:
             camera_from_level = keyframe.frame.sensor_from_camera @ np.linalg.inv(keyframe.frame.map_from_camera)
             self._links.set(conversions.transform_message(header, LEVEL_FRAME, camera_from_level))

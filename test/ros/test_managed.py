@@ -118,3 +118,37 @@ def test_the_manager_brings_back_a_killed_grounder_and_its_answer_is_gone(robot,
     assert client.wait(lambda: not screen.shown("answer"), 10)
     assert len(screen.shown("boxes")) == THINGS
     assert client.wait(lambda: client.ask("the fridge", 30).best, 30)
+
+
+def test_an_edit_reaches_the_answers_and_an_empty_map_replaces_no_file(client):
+    assert client.call(srv.EditMap, "edit_map", 30, action="rename", ids=["fridge"], name="snack machine").success
+    assert "no object 'x'" in client.call(srv.EditMap, "edit_map", 30, action="remove", ids=["x"]).message
+    assert client.wait(
+        lambda: [one.label for one in client.ask("the snack machine", 30).matches] == ["snack machine"], 20
+    )
+    assert client.call(srv.MapFile, "save_map", 30, name="edited.map").success
+    assert client.call(srv.Reset, "reset", 30).success
+    assert "no objects" in client.call(srv.MapFile, "save_map", 30, name="edited.map").message
+
+
+def test_the_heads_camera_takes_over_from_a_grippers_that_started_first(robot, client):
+    graph, header, publishers = robot[0], Header(frame_id="nowhere"), {}
+    messages = {
+        "color/image_raw": image_message(np.zeros((48, 64, 3), np.uint8), header),
+        "depth/image_raw": image_message(np.zeros((48, 64), np.uint16), header),
+        "color/camera_info": CameraInfo(header=header, height=48, width=64, k=[60.0, 0, 32, 0, 60, 24, 0, 0, 1]),
+    }
+
+    def sent_until(text):
+        header.stamp.sec += 1
+        for publisher, message in publishers.items():
+            publisher.publish(message)
+        return client.wait(lambda: text in graph.log(), 0.1)
+
+    for camera, text in (("gripper_camera", "No TF from 'nowhere'"), ("head", "Reading /r3/head/color/camera_info")):
+        publishers |= {
+            client.node.create_publisher(type(one), f"/r3/{camera}/{name}", 5): one for name, one in messages.items()
+        }
+        assert any(sent_until(text) for _ in range(300))
+    for publisher in publishers:
+        client.node.destroy_publisher(publisher)

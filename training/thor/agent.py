@@ -34,7 +34,7 @@ class Agent:
         robot = node.get_namespace().rpartition("/")[0]
         self.latest: dict[str, Any] = {}
         kept = {"thor/true_objects": msg.ObjectArray, "thor/reachable": PointCloud2, "objects": msg.ObjectArray}
-        for topic, kind in (kept | {"cloud": PointCloud2}).items():
+        for topic, kind in (kept | {"surfaces": PointCloud2}).items():
             node.create_subscription(
                 kind, topic, lambda message, at=topic: self.latest.update({at: message}), latched()
             )

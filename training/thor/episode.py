@@ -130,7 +130,7 @@ def run_episode(
     else:
         agent.wait(lambda: agent.stamp_of("objects") >= explored, "the mapper to catch up")
         mapped = conversions.scene_from(agent.latest["objects"])
-        mapped = replace(mapped, cloud=conversions.cloud_from(agent.latest["cloud"]))
+        mapped = replace(mapped, cloud=conversions.cloud_from(agent.latest["surfaces"]))
     asked = questions(truth, exploration.best_views, count, random.Random(f"{seed} {scene}"))
     answers, captions, records = [_ask(agent, one, mapped) for one in asked], _captions(agent, truth), []
     for question, (answer, latency, goal) in zip(asked, answers, strict=True):
