@@ -25,6 +25,7 @@ class SceneObject:
     cloud: Cloud | None = None
     label_evidence: Mapping[str, float] = field(default_factory=dict)  # each label's share of the votes
     last_seen: float | None = None  # the stamp of the latest frame that it was detected in
+    place: str = ""  # such as "kitchen" or "bedroom 2"; empty where the things around it do not say
 
     @property
     def is_structure(self) -> bool:
@@ -40,6 +41,7 @@ class SceneObject:
             "size": [round(value, 4) for value in self.box.size],
             "yaw": round(self.box.yaw, 4),
             **({"last_seen": round(self.last_seen, 3)} if self.last_seen else {}),
+            **({"place": self.place} if self.place else {}),
         }
 
 

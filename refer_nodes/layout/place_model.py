@@ -1,0 +1,79 @@
+"""What `python -m training places` fitted: the place that a set of classes suggests, and when two groups are one."""
+
+import json
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from refer_nodes.perception.priors import prior
+from refer_nodes.scene import SceneObject
+from refer_nodes.words import label_words
+
+SHIPPED = Path(__file__).with_name("places.json")
+
+
+def class_of(label: str, known: Container[str], synonyms: Mapping[str, str]) -> str:
+    """The known class of `CoffeeTable`, `sofas` or `old office chair`: the longest ending that names one, or ""."""
+    words = label_words(label)
+    for start in range(len(words)):
+        ending = " ".join(words[start:])
+        for noun in (ending, ending.removesuffix("s"), ending.removesuffix("es")):
+            if (name := prior(synonyms.get(noun, noun)).name) in known:
+                return name
+    return ""
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The classes of N objects, and what each class says for each place."""
+
+    index: np.ndarray  # (N,) into the rows of `weights`
+    belief: np.ndarray  # (N,)
+    weights: np.ndarray  # (classes, places)
+    bias: np.ndarray  # (places,)
+
+    def counts(self, group: np.ndarray) -> np.ndarray:
+        """(groups, classes). A tenth chair says less than the first, so they enter by their logarithm."""
+        shape = (group.max() + 1, len(self.weights))
+        return np.log1p(np.bincount(group * shape[1] + self.index, self.belief, shape[0] * shape[1])).reshape(shape)
+
+    def probabilities(self, group: np.ndarray) -> np.ndarray:
+        """(groups, places), from each object's (N,) group."""
+        logits = self.counts(group) @ self.weights + self.bias
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class PlaceModel:
+    places: Sequence[str]
+    bias: Sequence[float]
+    classes: Mapping[str, Sequence[float]]  # log odds of each place
+    synonyms: Mapping[str, str]
+    layers: Sequence[np.ndarray]  # of the merging network, each (inputs + 1, outputs) with the bias last
+
+    def contents(self, things: Sequence[SceneObject]) -> Contents:
+        named = {label: class_of(label, self.classes, self.synonyms) for label in {item.label for item in things}}
+        present, index = np.unique([named[item.label] for item in things], return_inverse=True)
+        weights = np.array([self.classes.get(name, [0.0] * len(self.places)) for name in present])
+        return Contents(index, np.array([item.score for item in things]), weights, np.array(self.bias))
+
+    def same_place(self, features: np.ndarray) -> np.ndarray:
+        """(pairs,) probability, from (pairs, F) features of two groups."""
+        for layer in self.layers[:-1]:
+            features = np.maximum(features @ layer[:-1] + layer[-1], 0)
+        logit = features @ self.layers[-1][:-1, 0] + self.layers[-1][-1, 0]
+        return (1 + np.tanh(logit / 2)) / 2
+
+    @staticmethod
+    def read(path: Path) -> "PlaceModel":
+        fields = json.loads(path.read_text())
+        return PlaceModel(**fields | {"layers": [np.array(layer) for layer in fields["layers"]]})
+
+
+@cache
+def shipped_model() -> PlaceModel:
+    return PlaceModel.read(SHIPPED)
