@@ -9,7 +9,8 @@ from refer_nodes.layout.neighbours import Neighbours
 from refer_nodes.layout.place_model import Contents
 
 # The probability that a merge needs in each round. Sure ones go first, so doubtful ones are judged on larger groups.
-_ROUNDS = (0.97, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5, 0.5, 0.5)
+# The last are below a half: a thing between two places is in one of them, though neither is likely.
+_ROUNDS = (0.99, 0.97, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5, 0.4, 0.4, 0.4, 0.4, 0.4)
 _CLOSE = 0.5  # metres; a link across such a gap weighs half as much as one between things that touch
 _LARGEST_SIDE = 12.0  # metres; larger places than the model was fitted on are judged as the largest were
 _MOST_COUNTED = 100  # objects or links, likewise

@@ -18,7 +18,7 @@ def _evaluate(args: Args) -> str:
 
 def add_commands(commands: Commands) -> None:
     fit = commands.add("places", _fit, "Fit the model that finds and names places, on generated flats.")
-    fit.add_argument("--buildings", type=positive, default=2000, help="flats, workplaces and single rooms to generate")
+    fit.add_argument("--buildings", type=positive, default=3000, help="flats, workplaces and single rooms to generate")
     fit.add_argument("--out", type=path, default=SHIPPED, help="the file to write")
     judge = commands.add("evaluate-places", _evaluate, "Score the places found in generated flats and workplaces.")
     judge.add_argument("--flats", type=positive, default=100, help="flats to generate, and as many workplaces")

@@ -32,7 +32,7 @@ _WEIGHT_DECAY = 2.0  # of the classes' weights
 _HIDDEN = (32, 16)
 _PASSES = 3  # of grouping every example, each with the network that the passes before gave
 _PAIRS_A_ROUND = 120  # kept for training, at most
-_STEPS, _BATCH, _RATE = 6000, 512, 1e-2
+_STEPS, _BATCH, _RATE = 12000, 512, 1e-2
 
 
 @dataclass(frozen=True)
@@ -185,6 +185,6 @@ def _fit_network(rows: np.ndarray, seed: int) -> list[np.ndarray]:
         optimizer.step()
         schedule.step()
     with torch.no_grad():  # the first layer takes over the scaling of its inputs
-        linears[0].weight /= spread
-        linears[0].bias -= linears[0].weight @ mean
+        linears[0].weight.div_(spread)
+        linears[0].bias.sub_(linears[0].weight @ mean)
         return [torch.vstack([linear.weight.T, linear.bias]).double().numpy().round(3) for linear in linears]

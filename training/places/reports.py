@@ -27,7 +27,7 @@ _FALSE_SHARE = 0.05
 _CUT_CHANCE = 0.3  # of a box, along each axis
 _STRETCH = 2.0  # metres of wall that are seen or missed together
 _WALL_SEEN = (0.7, 0.95)  # the share of stretches that are in the cloud
-_WALL_FOUND = 0.75  # the share of those that get a box
+_WALL_FOUND = (0.4, 1.0)  # the share of those that get a box
 _OVER_DOORWAY = 0.5
 _SCANNED_WALL = (0.1, 0.45)  # the thickness of its box, which is the hull of an uneven surface
 _SPACING = 0.05
@@ -54,7 +54,8 @@ def reported(flat: Flat, setting: str, rng: random.Random) -> Report:
         walls, points = flat.walls if setting != "list without walls" else [], None
     if setting == "list from a scan":
         objects = [replace(item, box=_partial(item.box, _CUT_CHANCE, rng).axis_aligned()) for item in objects]
-        walls = [_scanned(wall, rng) for wall in walls if rng.random() < _WALL_FOUND]
+        share = rng.uniform(*_WALL_SEEN)
+        walls = [_scanned(wall, rng) for wall in walls if rng.random() < share]
     objects += [SceneObject(f"wall-{index}", "wall", wall) for index, wall in enumerate(walls)]
     objects += [SceneObject("floor", "floor", flat.floor)] if setting != "list without walls" else []
     yaw, shift = rng.uniform(-math.pi, math.pi), np.array([rng.uniform(-20, 20) for _ in range(3)])
@@ -93,7 +94,7 @@ def _false(identity: str, flat: Flat, rng: random.Random) -> SceneObject:
 
 def _seen(flat: Flat, rng: random.Random) -> tuple[list[Box], np.ndarray]:
     """Boxes on some stretches of wall, each at one of its faces, and the points of those and other surfaces."""
-    share, boxes = rng.uniform(*_WALL_SEEN), []
+    share, found, boxes = rng.uniform(*_WALL_SEEN), rng.uniform(*_WALL_FOUND), []
     points = [_face(flat.floor, 2, 1)]
     for wall in flat.walls + flat.doorways:
         is_doorway, count = wall in flat.doorways, math.ceil(wall.size[0] / _STRETCH)
@@ -109,7 +110,7 @@ def _seen(flat: Flat, rng: random.Random) -> tuple[list[Box], np.ndarray]:
             for side in sides:
                 face = _face(stretch, 1, side)
                 points.append(face[face[:, 2] > DOOR_HEIGHT] if is_doorway else face)
-            if rng.random() < (_OVER_DOORWAY if is_doorway else _WALL_FOUND):
+            if rng.random() < found * (_OVER_DOORWAY if is_doorway else 1):
                 center = stretch.to_map(np.array([0, sides[0] * thickness / 2 + rng.gauss(0, _DEPTH_NOISE), 0]))
                 boxes.append(Box(vector3(center), (length, _SPACING, top), wall.yaw + rng.gauss(0, 0.01)))
     for thing in flat.things:  # the front, the top and one side
