@@ -39,7 +39,9 @@ def _read(name: str) -> dict[str, Any]:
 
 
 def _prior_from(name: str, family: str, own: dict[str, Any], shared: dict[str, Any]) -> Prior:
-    fields = {key: tuple(value) if isinstance(value, list) else value for key, value in (shared | own).items()}
+    fields: dict[str, Any] = {
+        key: tuple(value) if isinstance(value, list) else value for key, value in (shared | own).items()
+    }
     fields.pop("is", None)
     traits = tuple(trait for entry in (own, shared) for trait in entry.get("is", "").split())
     return Prior(name, name if family == "alone" else family, traits=traits, **fields)

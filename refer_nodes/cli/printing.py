@@ -18,7 +18,8 @@ def emit(record: dict[str, Any], line: str, as_json: bool) -> None:
 
 def object_line(item: SceneObject) -> str:
     (x, y, z), size = item.box.center, " x ".join(f"{side:.2f}" for side in item.box.size)
-    return f"{item.label} {item.id} at ({x:.2f}, {y:.2f}, {z:.2f}), {size} m, score {item.score:.2f}"
+    place = f" in {item.place}," * bool(item.place)
+    return f"{item.label} {item.id}{place} at ({x:.2f}, {y:.2f}, {z:.2f}), {size} m, score {item.score:.2f}"
 
 
 def emit_answer(answer: Answer, as_json: bool) -> int:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from refer_nodes.perception.priors import prior
+from refer_nodes.classes.priors import prior
 from refer_nodes.scene import SceneObject
 from refer_nodes.words import label_words
 

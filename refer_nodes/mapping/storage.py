@@ -131,6 +131,7 @@ def object_entry(item: SceneObject) -> dict[str, Any]:
         "score": item.score,
         "color": item.color,
         "labels": dict(item.label_evidence),
+        "place": item.place,
         "last_seen": item.last_seen,
     }
 
@@ -140,5 +141,6 @@ def object_from(entry: dict[str, Any], cloud: Cloud | None) -> SceneObject:
         ListedObject.model_validate(entry).to_object(),
         cloud=cloud,
         label_evidence={str(label): float(share) for label, share in entry["labels"].items()},
+        place=str(entry.get("place", "")),
         last_seen=float(entry.get("last_seen") or 0) or None,
     )

@@ -1,13 +1,14 @@
 """Edits outlast later views and saving."""
 
 import pytest
-from support import BROWN, Stage, lounge
+from support import BROWN, Stage, lounge, thing, write_object_list
 from walks import STANDS, Walk
 
 from refer_nodes.cli.main import main
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.mapping.storage import load_map, save_map
+from refer_nodes.scene import Scene
 
 ROW = [Box((0.56 * place, 1.5, 0.42), (0.5, 0.5, 0.84)) for place in range(3)]
 
@@ -94,3 +95,15 @@ def test_the_command_edits_a_saved_list(tmp_path, refer):
     assert things.keys() == {item.id for item in lounge().things} - {"right chair", "door"}
     assert sorted(things["middle chair"].box.size) == pytest.approx([0.5, 0.9, 1.4], abs=0.03)
     assert refer.ground(path, "the snack machine").best.id == "fridge"
+
+
+def test_a_places_name_outlasts_the_object_that_it_was_given_by(tmp_path, refer):
+    bedroom = [thing("bed", "bed", 20, 0, (2, 1.6, 0.6)), thing("stand", "nightstand", 20, 1.2, (0.4, 0.4, 0.5))]
+    write_object_list(Scene((*lounge().objects, *bedroom)), tmp_path / "flat.json")
+    save_map(scene := refer.map(tmp_path / "flat.json"), path := tmp_path / "flat.map")
+    before = {item.id: item.place for item in scene.things}
+    assert before["bed"] == before["stand"] == "bedroom" != before["couch"]
+    for words in (["name-place", "bed", "Ann's", "room"], ["remove", "bed"]):
+        assert main(["edit", str(path), *words]) == 0
+    del before["bed"]
+    assert {item.id: item.place for item in refer.map(path).things} == before | {"stand": "Ann's room"}

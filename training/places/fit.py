@@ -13,11 +13,11 @@ import numpy as np
 import torch
 from scipy import optimize, sparse, special
 
+from refer_nodes.classes.priors import prior
 from refer_nodes.files import write_atomically
 from refer_nodes.layout.grouping import Pairs, grouped
 from refer_nodes.layout.place_model import PlaceModel, class_of
 from refer_nodes.layout.places import LinkedStorey, linked_storeys
-from refer_nodes.perception.priors import prior
 from refer_nodes.scene import STRUCTURE_LABELS
 from refer_nodes.words import label_words
 from training.places.reports import SETTINGS, Report, reported, thor_reports

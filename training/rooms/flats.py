@@ -13,7 +13,7 @@ import numpy as np
 import yaml
 
 from refer_nodes.geometry.boxes import Box, vector3
-from training.rooms.furnish import _Furnisher, _recipes, empty_room
+from training.rooms.furnish import Furnisher, empty_room, recipes
 from training.rooms.kinds import Demand
 
 HEIGHT = 2.6
@@ -83,7 +83,7 @@ class _Plan:
 @cache
 def _data() -> dict[str, Any]:
     data = yaml.safe_load(Path(__file__).with_name("flats.yaml").read_text())
-    return data | {"recipes": _recipes() | data["recipes"]}
+    return data | {"recipes": recipes() | data["recipes"]}
 
 
 def generated_flat(rng: random.Random, building: str = "flat") -> Flat:
@@ -215,7 +215,7 @@ def _built(plan: _Plan, rng: random.Random) -> Flat:
 def _furnished(plan: _Plan, cell: _Cell, thickness: float, rng: random.Random) -> list[Placed]:
     middle = np.array([*np.mean(cell.spans, axis=1), 0.0])
     room = empty_room(vector3([*(np.ptp(cell.spans, axis=1) - thickness), HEIGHT]), rng)
-    furnisher = _Furnisher(room, rng, lambda kind: True)
+    furnisher = Furnisher(room, rng, lambda kind: True)
     open_lines = {side.line for side in plan.open_sides if cell.place in side.places}
     furnisher.walls = [
         wall for wall, (line, _) in zip(furnisher.walls, cell.sides(), strict=True) if line not in open_lines
