@@ -16,6 +16,7 @@ from tf2_msgs.msg import TFMessage
 
 from refer_nodes import msg, srv
 from refer_nodes.cli.demo import RECORDING
+from refer_nodes.geometry.camera import Camera
 from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.ros.base import latched
 from refer_nodes.ros.client import connect
@@ -136,7 +137,9 @@ def test_the_heads_camera_takes_over_from_a_grippers_that_started_first(robot, c
     messages = {
         "color/image_raw": image_message(np.zeros((48, 64, 3), np.uint8), header),
         "depth/image_raw": image_message(np.zeros((48, 64), np.uint16), header),
-        "color/camera_info": CameraInfo(header=header, height=48, width=64, k=[60.0, 0, 32, 0, 60, 24, 0, 0, 1]),
+        "color/camera_info": CameraInfo(
+            header=header, height=48, width=64, k=Camera(64, 48, 60.0, 60.0, 32.0, 24.0).matrix.ravel()
+        ),
     }
 
     def sent_until(text):
