@@ -11,12 +11,12 @@ from torch.utils._pytree import tree_leaves, tree_map
 from bench.inputs import QUERY, RandomWords, room_frames, scene_of
 from refer_nodes.captioning.backbone import view_features
 from refer_nodes.captioning.captioner import Captioner
+from refer_nodes.classes import priors
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.nn import devices
 from refer_nodes.nn.patches import PatchEncoder
 from refer_nodes.nn.weights import load_network
-from refer_nodes.perception import priors
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.namer import Namer
 from refer_nodes.perception.pointgroup.network import PointGroup, PointGroupConfig
