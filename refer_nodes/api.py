@@ -8,6 +8,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import logging
 from collections.abc import Callable, Iterable
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
 
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture, Frame, Keyframe
@@ -97,7 +99,8 @@ class Refer:
             if on_keyframe:
                 on_keyframe(keyframe)
 
-        self.pipeline.run(bar, mapped)
+        with logging_redirect_tqdm() if self._progress else contextlib.nullcontext():
+            self.pipeline.run(bar, mapped)
         if problem := self.pipeline.problem():
             _log.warning("%s", problem)
         return self.pipeline.scene()

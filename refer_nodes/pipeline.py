@@ -1,6 +1,7 @@
 """Captures in, Scene out: the one place where keyframe choice, perception and mapping are put together."""
 
 import itertools
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -19,7 +20,7 @@ from refer_nodes.mapping.keyframes import KeyframeGate
 from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.mapping.novelty import Novelty
 from refer_nodes.nn.threads import one_thread
-from refer_nodes.notices import Notices, Skipped
+from refer_nodes.notices import Skipped
 from refer_nodes.perception.cloud_views import CloudViews
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.instances import Detect, View
@@ -29,6 +30,7 @@ from refer_nodes.scene import Scene
 
 _RENDERED_KEENNESS = 0.3  # views of a cloud are blurred, and full of gaps
 
+_log = logging.getLogger(__name__)
 _Item = TypeVar("_Item")
 OnKeyframe = Callable[[Keyframe], None]
 
@@ -91,8 +93,8 @@ class Pipeline:
 
     def reset(self, saved: Scene | None = None) -> None:
         """Starts again, from a saved scene if one is given."""
-        self._mapper = Mapper(self._map_frame, saved, notices := Notices())  # first, as a damaged map raises
-        self._notices, self._gate = notices, KeyframeGate()
+        self._mapper = Mapper(self._map_frame, saved)  # first, as a damaged map raises
+        self._notes, self._gate = list[str](), KeyframeGate()
         self._novelty, self._faults = Novelty(), Faults(self._config.max_range)
         self._laid_out = lru_cache(maxsize=2)(lambda evidence, _revision: scene_of(evidence))
 
@@ -140,8 +142,12 @@ class Pipeline:
         self._say_what_was_put_right()
 
     def _say_what_was_put_right(self) -> None:
-        for note in self._mapper.notes():
-            self._notices.warn(note)
+        notes = list(self._mapper.notes())
+        for note in (note for note in notes if note not in self._notes):
+            _log.warning("%s", note)
+        if self._notes and not notes:
+            _log.warning("Later views show that the input follows the standards after all, and it is read so.")
+        self._notes = notes
 
     def _prepare(self, capture: Capture, seen: Frame | Scan, if_new: bool) -> Iterator[_Prepared]:
         """Sets the networks to work on it; or on all the first views, if it shows that they were misread."""

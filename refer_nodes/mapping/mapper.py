@@ -45,8 +45,8 @@ def _up_of(evidence: Evidence) -> np.ndarray:
 class Mapper:
     """What has a pose goes into the lasting map. What has none is kept apart, so that missing TF loses no map."""
 
-    def __init__(self, map_frame: str = "map", saved: Scene | None = None, notices: Notices | None = None) -> None:
-        self._map_frame, self._notices = map_frame, notices or Notices()
+    def __init__(self, map_frame: str = "map", saved: Scene | None = None) -> None:
+        self._map_frame, self._notices = map_frame, Notices()
         self.lasting = evidence_of(saved) if saved and (saved.objects or saved.evidence) else Evidence(map_frame)
         # One with no pose answers until frames with poses come.
         self._saved = None if self.lasting.is_empty or self.lasting.frame_id == LEVEL_FRAME else saved

@@ -76,7 +76,7 @@ class CameraInput:
         self._last_frame = time.monotonic() - _FLOWING
         self._last_flush = time.monotonic()
         self._problem: str | None = None
-        self._skipped_before, self._searched, self._notices = 0, 0.0, Notices()
+        self._skipped_logged, self._searched, self._notices = 0, 0.0, Notices()
         self._start_on(tf_topic)
         node.create_timer(_SEARCH_PERIOD, self._look_round, clock=node.steady_clock)
         node.diagnostics.checks.append(lambda: self._problem)
@@ -102,10 +102,10 @@ class CameraInput:
             self._on_own_tf()
         self._search()
         self._problem = self._what_is_wrong()
-        if (skipped := self.rig.skipped) and len(skipped) != self._skipped_before:
-            self._skipped_before = len(skipped)
+        if (skipped := self.rig.skipped) and len(skipped) != self._skipped_logged:
             node.diagnostics.values["frames skipped"] = summary = f"{len(skipped)}, mostly as {skipped.commonest}"
-            node.diagnostics.warn("skipped", f"Frames skipped so far: {summary}")
+            if node.diagnostics.warn("skipped", f"Frames skipped so far: {summary}"):
+                self._skipped_logged = len(skipped)
 
     def _what_is_wrong(self) -> str | None:
         if time.monotonic() - self._last_frame < _PATIENCE + _FLOWING:

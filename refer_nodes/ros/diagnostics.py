@@ -35,15 +35,16 @@ class Diagnostics:
             self._fault, self._fault_time = f"dropped {what}: {reason}", time.monotonic()
         self.warn(what, f"Dropped {what}: {reason}")
 
-    def warn(self, key: str, text: str) -> None:
-        """Not again for a while, under this key."""
+    def warn(self, key: str, text: str) -> bool:
+        """False, and nothing is logged, if this key has been lately."""
         now = time.monotonic()
         with self._lock:
             self._logged = {known: then for known, then in self._logged.items() if now - then < _REPEATED_AFTER}
             if key in self._logged:
-                return
+                return False
             self._logged[key] = now
         self._node.get_logger().warning(text)
+        return True
 
     def publish(self) -> None:
         problems = [problem for check in self.checks if (problem := check())]

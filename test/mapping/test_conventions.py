@@ -101,7 +101,7 @@ def test_the_map_is_as_from_standard_input_and_the_log_says_why(case, caplog):
     scene = walk(*knowing_pipeline(), case)
     assert sorted(item.label for item in scene.things) == sorted(STAGED)
     assert min(aligned_iou(item.box, STAGED[item.label][1]) for item in scene.things) > 0.4
-    assert {"x": "x-forward", "y": "up is y", "q": "depth_scale"}[case[0]] in caplog.messages[-1]
+    assert {"x": "x-forward", "y": "up is y", "q": "multiplied by 0.25"}[case[0]] in caplog.messages[-1]
 
 
 def test_an_upright_map_is_saved_with_its_frame_and_goes_on(tmp_path):
