@@ -1,4 +1,4 @@
-"""The shipped weights on real data, judged by the data's own scorer. The office is scored live, in `ros/`."""
+"""The shipped weights on real data, judged by the data's own scorer. Each bar is within 2 points, or one query."""
 
 import subprocess
 import sys
@@ -10,9 +10,10 @@ from support import REFER3D
 @pytest.mark.parametrize(
     ("queries", "bars"),
     [
-        ("language/nr3d.jsonl", "all=60 --sample 700"),
-        ("language/sr3d.jsonl", "all=88"),
+        ("language/nr3d.jsonl", "all=71.2 --sample 700"),
+        ("language/sr3d.jsonl", "all=91.3"),
         ("language/scanrefer.jsonl", "all=68"),
+        ("office.jsonl", "all=90"),
     ],
 )
 def test_scores(real_data, queries, bars):
