@@ -39,7 +39,8 @@ def test_the_vocabulary_is_wide_and_each_name_has_a_vector():
         ("chair", (0.5, 0.5, 0.9), 1.6, False),
         ("bed", (0.4, 0.3, 0.3), 0.0, False),
         ("cup", (0.9, 0.1, 0.1), 0.7, False),
-        ("tv", (1.0, 0.1, 0.6), 0.0, False),
+        ("tv", (1.0, 0.1, 0.6), 0.0, True),
+        ("range hood", (0.8, 0.5, 0.6), 0.0, False),
         ("theremin", (9.0, 0.1, 0.1), 3.0, True),
     ],
 )
