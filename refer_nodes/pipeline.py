@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from refer_nodes.captioning.loading import own_detector
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture, Frame, Keyframe, Scan
@@ -53,8 +55,17 @@ def _ahead(items: Iterable[_Item]) -> Iterator[_Item]:
 
 def _decoded(capture: Capture) -> Frame | Scan:
     seen = capture.decode()
-    if isinstance(seen, Frame) and (min(seen.depth.shape) < 16 or max(seen.depth.shape) > 8 * min(seen.depth.shape)):
+    if isinstance(seen, Scan):
+        return seen
+    shape = seen.camera.height, seen.camera.width
+    if (seen.depth.shape, seen.color.shape) != (shape, (*shape, 3)):
+        raise InputError(
+            f"a frame's colour {seen.color.shape} and depth {seen.depth.shape} must fit its camera {shape}"
+        )
+    if min(shape) < 16 or max(shape) > 8 * min(shape):
         raise InputError(f"an image of {seen.camera.width}×{seen.camera.height} is too small, or too narrow, to see in")
+    if seen.map_from_camera is not None and not np.isfinite(seen.map_from_camera).all():
+        raise InputError("a frame's pose holds NaN or infinity")
     return seen
 
 

@@ -11,7 +11,7 @@ from refer_nodes.frame import Keyframe
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.grounding.query import query_words
 from refer_nodes.inputs import InputOptions
-from refer_nodes.mapping.storage import check_is_map, check_replacing, is_saved_map, load_map, save_map
+from refer_nodes.mapping.storage import check_is_map, is_saved_map, load_map, replace_map, save_map
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.scene import ObjectId, Scene
 from refer_nodes.sources.topics import named_topics
@@ -64,7 +64,6 @@ def map_command(args: argparse.Namespace) -> int:
     check_is_map(args.output)  # before the long work
     views = _BestViews(bool(args.png))
     scene = _refer(args).map(args.input, views)
-    check_replacing(args.output, scene)
     save_map(scene, args.output)
     for item in scene.things:
         emit(item.to_json(), object_line(item), args.json)
@@ -82,7 +81,7 @@ def edit_command(args: argparse.Namespace) -> int:
     evidence = evidence_of(load_map(args.map))
     ids, name = (args.words[:1], args.words[1:]) if ACTIONS[args.action].takes_name else (args.words, [])
     done = edit(evidence, scene_of(evidence), args.action, ids, " ".join(name))
-    save_map(scene_of(evidence), args.map)
+    replace_map(scene_of(evidence), args.map)
     emit({}, done, as_json=False)
     return 0
 

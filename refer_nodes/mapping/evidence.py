@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from refer_nodes.geometry.transforms import interpolate
+from refer_nodes.mapping.association import same_object
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.structure import Structure
 from refer_nodes.mapping.track import Track
@@ -69,3 +70,15 @@ class Evidence:
         self.surfaces.move(moves[self.surfaces.keyframes])
         self.structure.move(moves)
         self.corrected_at, self.revision = self.keyframes, self.revision + 1
+
+    def restore(self, saved: "Evidence") -> None:
+        """Puts back what was loaded, in place of whatever views with wrong poses have made of it."""
+        loaded = [track for track in saved.tracks if track.last_keyframe <= self.loaded_at]
+        solid, ids = [track for track in loaded if len(track.voxels)], {track.id for track in loaded}
+        later = (track for track in self.tracks if track.id not in ids)
+        self.tracks = [
+            *loaded,
+            *(one for one in later if one.is_edited or one.given or not any(same_object(one, old) for old in solid)),
+        ]
+        saved.surfaces.keep(saved.surfaces.keyframes <= self.loaded_at)
+        self.surfaces.absorb(saved.surfaces)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
-from refer_nodes.mapping.storage import check_replacing, encoded, is_saved_map, load_map, save_map
+from refer_nodes.mapping.storage import encoded, is_saved_map, load_map, save_map
 from refer_nodes.scene import Scene
 from refer_nodes.sources.object_list import read_object_list
 
@@ -23,7 +23,6 @@ class MapFolder:
         self._folder, self._map_frame = folder.resolve(), map_frame
         self._autosave = self._folder / "autosave" / f"run-{run_id}.map"
         self._running = self._autosave.with_suffix(".running")
-        self._most_set_aside = 0
         if (blocking := self._autosave.parent).is_file():  # a map that was saved under that name
             with contextlib.suppress(OSError):
                 blocking.rename(blocking.with_name(f"autosave-{run_id}.map"))
@@ -32,7 +31,6 @@ class MapFolder:
         path = self._path(name)
         if path.relative_to(self._folder).parts[0].lower() == self._autosave.parent.name:
             raise InputError(f"{name!r} is where the autosaves go: choose another name")
-        check_replacing(path, scene)
         save_map(scene, path)
         return path
 
@@ -65,9 +63,9 @@ class MapFolder:
 
     def set_aside(self, scene: Scene) -> None:
         """Keeps the largest map that this run has given up, as any peer may reset it or replace it."""
-        if scene.cloud is not None and len(scene.things) > self._most_set_aside:
-            write_atomically(self._autosave.with_suffix(".replaced.map"), encoded(scene))
-            self._most_set_aside = len(scene.things)
+        path = self._autosave.with_suffix(".replaced.map")
+        if scene.cloud is not None and len(scene.things) > (len(load_map(path).things) if path.is_file() else 0):
+            write_atomically(path, encoded(scene))
 
     def autosaved(self) -> Scene | None:
         return load_map(self._autosave) if self._autosave.is_file() else None

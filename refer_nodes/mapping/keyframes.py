@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from refer_nodes.frame import Capture
 from refer_nodes.geometry.transforms import separation
 
@@ -19,6 +21,8 @@ class KeyframeGate:
 
     def admits(self, capture: Capture) -> bool:
         """Whether the capture is far enough from its camera's last admitted one, in time or in pose."""
+        if capture.map_from_sensor is not None and not np.isfinite(capture.map_from_sensor).all():
+            return True  # to be refused with its cause, and never compared with
         last = self._last.get(capture.frame_id)
         if last is not None and not self._is_new(capture, last):
             return False

@@ -166,4 +166,9 @@ class Mapper:
             jump = capture.map_from_odom @ np.linalg.inv(before)
             distance, angle = separation(capture.map_from_sensor, np.linalg.inv(jump) @ capture.map_from_sensor)
             if distance > _JUMP[0] or angle > _JUMP[1]:
-                self.lasting.correct(jump, drifted=distance < _RELOCALISATION[0] and angle < _RELOCALISATION[1])
+                drifted = distance < _RELOCALISATION[0] and angle < _RELOCALISATION[1]
+                # Until its first jump the robot may have been lost, and have seen through all that was loaded.
+                was_lost = self.lasting.corrected_at == self.lasting.loaded_at
+                self.lasting.correct(jump, drifted)
+                if self._saved and was_lost:
+                    self.lasting.restore(evidence_of(self._saved))

@@ -16,8 +16,8 @@ _HEADROOM = 2.0  # metres
 _SLAB, _TABLES = 0.15, (0.25, 1.1)  # metres: half a floor's thickness, with its noise; the heights of seats and tops
 _USUAL_HEIGHT, _HEIGHT_SPREAD, _ODD_HEIGHT = 2.6, 0.3, 3.0  # metres; of its log; the most that it costs
 # Log odds for each measure of `_signs`.
-_WEIGHTS = np.array([6.0, 5.0, -10.0, -1.0, 1.0, 1.0, 12.0])
-_AXIS_COSTS, _NO_AXIS_COST = np.array([0, 3.0, 2.5, 3.0, 3.5, 3.5]), 4.0  # in the order of SIGNED_AXES
+_WEIGHTS = np.array([3.0, 4.0, 4.5, -1.0, 1.0, 1.0, 12.0])
+_AXIS_COSTS, _NO_AXIS_COST = np.array([0, 3.0, 2.5, 3.0, 4.0, 4.0]), 4.2  # in the order of SIGNED_AXES
 
 
 def _surfaces(cloud: Cloud) -> tuple[np.ndarray, np.ndarray]:
@@ -47,23 +47,25 @@ def _storey_height(heights: np.ndarray, level: np.ndarray) -> float:
 def _signs(points: np.ndarray, normals: np.ndarray, up: np.ndarray) -> list[float]:
     """How much it looks like a room with this way up."""
     points, level = points @ turn_onto(up)[:3, :3].T, np.abs(normals @ up) > PARALLEL
-    heights = points[:, 2] - floor_of_cloud(points[level] if level.any() else points)
+    heights = points[:, 2] - floor_of_cloud(points)
     columns, top = voxel_keys(points * [1, 1, 0], _COLUMN), _storey_height(heights, level)
 
     def share(mask: np.ndarray, low: float, high: float) -> float:
         return float((mask & (heights > low) & (heights < high)).mean())
 
-    floor_cover = len(np.unique(columns[level & (np.abs(heights) < _SLAB)])) / len(np.unique(columns))
-    beneath_floor = float((heights < -2 * _SLAB).mean())
+    floor_cover, ceiling_cover = (
+        len(np.unique(columns[level & (np.abs(heights - height) < reach)])) / len(np.unique(columns))
+        for height, reach in ((0.0, _SLAB), (top - _SLAB / 2, 1.5 * _SLAB))
+    )
     odd_height = min((np.log(top / _USUAL_HEIGHT) / _HEIGHT_SPREAD) ** 2 / 2, _ODD_HEIGHT)
     # Furniture stands on the floor, and its level surfaces are low.
     low, high = (share(~level, start, start + 0.8) + 0.01 for start in (0.1, top - 0.9))
     tops = share(level, *_TABLES) - share(level, _TABLES[1], min(top - 2 * _SLAB, _USUAL_HEIGHT - 2 * _SLAB))
     inner = _inside_outline(points) & (heights > _SLAB) & (heights < min(top - 2 * _SLAB, 2 * _USUAL_HEIGHT))
     return [
+        max(floor_cover, ceiling_cover),  # either may be missing, so the furniture must tell which is which
         floor_cover,
         ((inner & (heights < _TABLES[1])).sum() + _FEW / 2) / (inner.sum() + _FEW),
-        beneath_floor,
         odd_height,
         np.clip(np.log(low / high), -1, 1),
         np.clip(tops / 0.04, -1, 1),

@@ -31,7 +31,13 @@ def is_saved_map(path: Path) -> bool:
     return start[4:] == b'\0\0\0\0{"'
 
 
-def save_map(scene: Scene, path: Path) -> None:
+def save_map(scene: Scene, path: str | Path) -> None:
+    """Refuses a save that could only be a mistake."""
+    _check_replacing(Path(path), scene)
+    replace_map(scene, Path(path))
+
+
+def replace_map(scene: Scene, path: Path) -> None:
     """A map that is there already is kept beside it, as NAME.previous."""
     content = encoded(scene)
     if path.is_file() and is_saved_map(path):
@@ -45,17 +51,16 @@ def check_is_map(path: Path) -> None:
         raise InputError(f"{path} is there already and is no map: choose another name")
 
 
-def check_replacing(path: Path, scene: Scene) -> None:
-    """Refuses a save that could only be a mistake."""
+def _check_replacing(path: Path, scene: Scene) -> None:
     check_is_map(path)
-    if scene.things and scene.frame_id != LEVEL_FRAME:
-        return
     try:
         old = load_map(path)
     except InputError:
         return  # there is none, or one that is damaged or newer and will be kept as the previous one
-    if old.things and (not scene.things or old.frame_id != LEVEL_FRAME):
-        what = "a single view with no pose" if scene.things else "a map with no objects"
+    # While TF is missing, the map is a single view or sweep, in a frame of its own.
+    moved = scene.frame_id != old.frame_id and (scene.frame_id == LEVEL_FRAME or len(scene.things) < len(old.things))
+    if old.things and (moved or not scene.things):
+        what = f"{len(scene.things)} with no pose in {old.frame_id!r}" if scene.things else "a map with no objects"
         raise InputError(f"{path} holds {len(old.things)} objects, and is not replaced by {what}: choose another name")
 
 

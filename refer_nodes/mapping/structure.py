@@ -1,7 +1,7 @@
 """The floors and the walls."""
 
 from collections import defaultdict, deque
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -46,7 +46,7 @@ def _storeys(levels: np.ndarray) -> Storeys:
 class Structure:
     def __init__(self, given: list[SceneObject] | None = None) -> None:
         self.given = given or None  # until a view adds to them
-        self._bands: dict[int, deque[tuple[float, int]]] = defaultdict(lambda: deque(maxlen=_MEMORY))
+        self._bands: dict[int, deque[tuple[float, int]]] = defaultdict(partial(deque, maxlen=_MEMORY))
         self.camera_heights: deque[float] = deque(maxlen=_MEMORY)
         self.stretches = [(item.box, 0) for item in given or [] if item.label == "wall"]  # each with its last keyframe
         for floor in (item for item in given or [] if item.label == "floor"):

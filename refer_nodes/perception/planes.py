@@ -14,6 +14,7 @@ LEVEL = 0.9  # the least z of a level surface's normal
 WALL_THICKNESS = 0.05
 OVER_TABLES = 1.15  # metres; a camera is seldom higher above a table top
 _MOST_WALLS = 4
+_UNDER_FLOOR, _STRAYS = 0.4, 0.15  # metres; the share of a cloud that reflections may put there
 _THIN_SLAB = 0.4  # metres from a ceiling to the floor above it
 
 
@@ -38,8 +39,16 @@ def sure_floor(surface: Surface) -> float | None:
 
 
 def floor_of_cloud(points: np.ndarray) -> float:
+    """Little lies under a floor. A lidar that looks up, or a dark carpet, leaves only the ceiling crowded."""
+    points = points[:: max(1, len(points) // 100_000)]
+    while (beneath := points[:, 2] < (floor := _lowest_crowded(points)) - _UNDER_FLOOR).mean() > _STRAYS:
+        points = points[beneath]
+    return floor
+
+
+def _lowest_crowded(points: np.ndarray) -> float:
     """The lowest height at which many points lie."""
-    heights = np.sort(points[:: max(1, len(points) // 100_000), 2])
+    heights = np.sort(points[:, 2])
     crowd = np.searchsorted(heights, heights + 0.06) - np.arange(len(heights))
     low = heights[np.argmax(crowd > 0.3 * crowd.max())]
     return float(np.median(heights[(heights >= low) & (heights < low + 0.12)]))

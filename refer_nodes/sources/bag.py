@@ -72,7 +72,7 @@ class Bag:
 
     def _survey(self, fault: str) -> list[tuple[str, str, int]]:
         # A recorder numbers the parts of one recording.
-        if len(names := {re.sub(r"\d+", "", file.name.split(".")[0]) for file in _files(self.path)}) > 1:
+        if len(names := {re.sub(r"_\d+$", "", file.name.split(".")[0]) for file in _files(self.path)}) > 1:
             raise InputError(f"{self.path} holds {len(names)} different bags: name one")
         counts, first, last = Counter[tuple[str, str]](), 0, 0
         for record in self._salvaged():
@@ -99,7 +99,9 @@ class Bag:
                         yield Record(link.topic, link.msgtype, reached, data, isinstance(reader, rosbag1.Reader))
                 return
             except Exception as error:  # as in opening it
-                _log.warning("The bag %s is damaged (%s). Reading on past the damage.", self.path, error)
+                reason = (str(error) or type(error).__name__).splitlines()[0]
+                _log.warning("The bag %s is damaged (%s), so some of its messages are lost.", self.path, reason)
+                self._indexed = False
         yield from (record for record in self._salvaged() if record.topic in topics and record.nanoseconds > reached)
 
     def messages(self, topics: Collection[str], serialized: bool = False) -> Iterator[tuple[str, float, Any]]:

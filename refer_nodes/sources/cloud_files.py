@@ -1,5 +1,6 @@
 """Point cloud and mesh files."""
 
+import io
 import re
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,16 @@ CLOUD_SUFFIXES = (".ply", ".pcd", ".obj", ".glb", ".gltf", ".stl", ".off")
 MAX_POINTS = MAX_PIXELS  # as for a message
 MAX_MESH_BYTES = 2 << 30
 _HEADER_BYTES = 10_000
+_PLY_SIZES = {
+    name: size
+    for size, names in {
+        1: b"char uchar int8 uint8",
+        2: b"short ushort int16 uint16",
+        4: b"int uint float int32 uint32 float32",
+        8: b"double float64",
+    }.items()
+    for name in names.split()
+}
 _SAMPLES_ACROSS, _SAMPLES = 200, (200_000, 5_000_000)  # along a mesh's shortest side, which is a room's height; in all
 
 
@@ -26,6 +37,8 @@ def _sampled(meshes: list[Any]) -> Cloud:
     from trimesh.sample import sample_surface
     from trimesh.triangles import points_to_barycentric
 
+    for mesh in meshes:
+        mesh.update_faces(np.isfinite(mesh.triangles).all(axis=(1, 2)))
     area, corners = sum(mesh.area for mesh in meshes), np.vstack([mesh.bounds for mesh in meshes])
     total = np.clip(area * (_SAMPLES_ACROSS / max(np.ptp(corners, axis=0).min(), 1e-9)) ** 2, *_SAMPLES)
     parts = []
@@ -45,19 +58,41 @@ def _sampled(meshes: list[Any]) -> Cloud:
 def _surface_colors(visual: Any, corners: np.ndarray, weights: np.ndarray) -> np.ndarray:
     if visual.kind == "vertex":
         return (visual.vertex_colors[corners] * weights).sum(axis=1).clip(0, 255)
+    if "color" in visual.vertex_attributes and getattr(visual.material, "baseColorTexture", None) is None:
+        painted = visual.vertex_attributes["color"]  # glTF's, beside a plain material
+        white = np.iinfo(painted.dtype).max if painted.dtype.kind == "u" else 1.0
+        return (painted[corners] * weights * (255 / white)).sum(axis=1).clip(0, 255)
     textured = None if visual.uv is None else visual.material.to_color((visual.uv[corners] * weights).sum(axis=1))
     return np.broadcast_to(visual.material.main_color if textured is None else textured, (len(corners), 4))
 
 
-def _read_ply(path: Path) -> tuple[Cloud, int]:
+def _declared(header: bytes, name: bytes) -> int:
+    count = re.search(rb"^(?:%b) +(\d{1,30})" % name, header, re.MULTILINE)
+    return int(count[1]) if count else 0
+
+
+def _only_vertices(content: bytes) -> io.BytesIO:
+    """A binary PLY less its other elements. trimesh refuses PCL's empty ones, and any byte after the last."""
+    header, end, body = re.split(rb"(end_header\r?\n)", content, maxsplit=1)
+    opening, first, *_ = header.split(b"\nelement ")
+    kinds = re.findall(rb"property +(\w+)", first)
+    if b"binary" not in opening or not first.startswith(b"vertex") or not set(kinds) <= _PLY_SIZES.keys():
+        return io.BytesIO(content)
+    size = _declared(first, b"vertex") * sum(_PLY_SIZES[kind] for kind in kinds)
+    return io.BytesIO(b"".join([opening, b"\nelement ", first.rstrip(), b"\n", end, memoryview(body)[:size]]))
+
+
+def _read_ply(path: Path, faces: int) -> tuple[Cloud, int]:
     """With the count of vertices that it holds."""
     import trimesh
 
-    with path.open("rb") as file:
-        content = trimesh.exchange.ply.load_ply(file, resolver=trimesh.resolvers.FilePathResolver(str(path)))
+    file = io.BytesIO(path.read_bytes()) if faces else _only_vertices(path.read_bytes())
+    content = trimesh.exchange.ply.load_ply(file, resolver=trimesh.resolvers.FilePathResolver(str(path)))
     fields = content["metadata"]["_ply_raw"]["vertex"]["data"]
     cloud = cloud_of(fields if isinstance(fields, dict) else columns_of(fields))
-    if content.get("faces") is None:
+    if (held := 0 if content.get("faces") is None else len(content["faces"])) < faces:
+        raise InputError(f"the mesh {path} is cut short: it holds {held} of its {faces} faces")
+    if not faces or len(np.unique(content["faces"])) < len(cloud) / 2:  # a cloud with a few faces is a cloud
         return cloud, len(cloud)
     if cloud.colors is not None and len(cloud) == len(content["vertices"]):
         content |= {"vertex_colors": cloud.colors, "face_colors": None, "visual": None}
@@ -74,21 +109,17 @@ def _read_mesh(path: Path) -> Cloud:
     return Cloud(compact(np.asarray(points.vertices)), points.colors[:, :3] if len(points.colors) else None)
 
 
-def _declared_points(path: Path) -> int:
-    with path.open("rb") as file:
-        declared = re.search(rb"^(?:element vertex|POINTS) +(\d{1,30})", file.read(_HEADER_BYTES), re.MULTILINE)
-    return int(declared[1]) if declared else 0
-
-
 def read_cloud(path: Path, units_per_metre: float | None = None) -> Frame | Scan:
-    if (declared := _declared_points(path)) > MAX_POINTS:
+    with path.open("rb") as file:
+        header = file.read(_HEADER_BYTES)
+    if (declared := _declared(header, b"element vertex|POINTS")) > MAX_POINTS:
         raise InputError(f"{path} has {declared} points; the limit is {MAX_POINTS}")
     if not declared and path.stat().st_size > MAX_MESH_BYTES:
         raise InputError(f"{path} is larger than the limit for a mesh, {MAX_MESH_BYTES >> 30} GB")
     height, held = 1, declared
     try:
         if path.suffix.lower() == ".ply":
-            cloud, held = _read_ply(path)
+            cloud, held = _read_ply(path, _declared(header, b"element face"))
         elif path.suffix.lower() == ".pcd":
             from pypcd4 import PointCloud
 

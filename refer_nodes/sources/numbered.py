@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,7 @@ _REPLICA = FileCamera(
 # The files have no stamps, so each frame is timed as a hand-held camera would have got there.
 _RATE, _SPEED, _TURN_RATE = 30.0, 0.5, math.radians(30)
 
-Frames = dict[tuple[str, int], dict[str, Path]]  # by sequence and number, then by role
+Frames = dict[tuple[str, tuple[int, ...]], dict[str, Path]]  # by sequence and numbers, then by role
 
 
 def _listed(folder: Path) -> list[Path]:
@@ -57,7 +58,7 @@ def numbered_frames(folder: Path) -> Frames:
         role = _role(name)
         fits = file.suffix.lower() in ((".txt",) if role == "pose" else IMAGE_SUFFIXES)
         if role and fits and numbers and not _DERIVED.search(name):
-            frames["" if _role(inner) else inner, int(numbers[-1])].setdefault(role, file)
+            frames["" if _role(inner) else inner, tuple(map(int, numbers))].setdefault(role, file)
     whole = [roles for roles in frames.values() if {"color", "depth"} <= roles.keys()]
     is_pair = len(whole) == 1 and "pose" not in whole[0] and whole[0]["color"].parent == folder
     return dict(sorted(frames.items())) if whole and not is_pair else {}
@@ -81,14 +82,18 @@ def _from_replica_params(path: Path) -> FileCamera:
         raise InputError(f"{path} should give a camera's fx, fy, cx, cy and scale") from error
 
 
+def _matrices(stream: str) -> tuple[str, str]:
+    return f"intrinsic_{stream}.txt", f"intrinsics_{stream}.txt"
+
+
 def _camera(folder: Path) -> FileCamera:
     """The calibration is in the folder, or beside it if several scenes or sequences share one."""
     is_replica = bool(file_in(folder, "traj.txt") and file_in(folder, "results"))
     for place in (file_in(folder, "intrinsic", "intrinsics") or folder, folder, folder.resolve().parent):
-        matrix = read_intrinsics(file_in(place, "intrinsic_color.txt", "camera-intrinsics.txt", "intrinsics.txt"))
+        matrix = read_intrinsics(file_in(place, *_matrices("color"), "camera-intrinsics.txt", "intrinsics.txt"))
         if matrix is not None:
             units = _REPLICA.units_per_metre if is_replica else None
-            return FileCamera(matrix, units, read_intrinsics(file_in(place, "intrinsic_depth.txt")))
+            return FileCamera(matrix, units, read_intrinsics(file_in(place, *_matrices("depth"))))
         if path := file_in(place, "_info.txt", "info.txt"):
             return _from_scannet_info(path)
         if path := file_in(place, "cam_params.json"):
@@ -102,8 +107,10 @@ class NumberedRecording:
     def __init__(self, folder: Path, frames: Frames, units_per_metre: float | None = None) -> None:
         camera = _camera(folder)
         self._camera, self._frames = replace(camera, units_per_metre=units_per_metre or camera.units_per_metre), frames
-        self._trajectory = file_in(folder, "traj.txt", "traj_w_c.txt")
+        self._trajectory = file_in(folder, "traj.txt", "traj_w_c.txt", "poses.txt")
         self._lines = rows_of(self._trajectory) if self._trajectory else []
+        if all(len(line) == 4 for line in self._lines):  # each matrix on four lines
+            self._lines = [[*chain(*self._lines[start : start + 4])] for start in range(0, len(self._lines), 4)]
         self._posed = bool(self._trajectory) or any("pose" in files for files in frames.values())
 
     def __len__(self) -> int:
@@ -118,7 +125,9 @@ class NumberedRecording:
 
     def __iter__(self) -> Iterator[Capture]:
         skipped, stamp, last = Skipped("frame"), 1.0, None
-        for (_, number), files in self._frames.items():
+        for rank, ((_, numbers), files) in enumerate(self._frames.items()):
+            # A line for each frame goes by rank; with more lines, the frames are a selection, numbered from 0.
+            number = rank if len(self._lines) == len(self) else numbers[-1]
             try:
                 if lacking := {"color", "depth"} - files.keys():
                     raise InputError(f"{next(iter(files.values()))} has no {min(lacking)} image")

@@ -3,6 +3,8 @@
 import bz2
 import contextlib
 import io
+import mmap
+import re
 import shutil
 import sqlite3
 import struct
@@ -15,6 +17,9 @@ import lz4.frame
 import zstandard
 
 _MCAP, _ROS1, _SQLITE = b"\x89MCAP0\r\n", b"#ROSBAG V2.0\n", b"SQLite format 3\0"
+# The start of a chunk: its length, two times, a size and a checksum, its compression, and its content's length.
+_MCAP_CHUNK = re.compile(rb"\x06(.{4})\0{4}.{20}\0{4}.{4}(\0{4}|\x04\0{3}zstd|\x03\0{3}lz4)(.{4})\0{4}", re.DOTALL)
+_MOST_BAD_ROWS = 2000  # in a row; a page of small messages holds hundreds
 _LARGEST_RECORD = 1 << 30  # bytes
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"zstd": zstandard.ZstdDecompressor().stream_reader,
@@ -76,6 +81,26 @@ def _mcap(stream: IO[bytes], kinds: dict[int, str], topics: dict[int, tuple[str,
                     yield Record(*topics[channel], nanoseconds, content[22:])
 
 
+def _mcap_file(file: IO[bytes]) -> Iterator[Record]:
+    kinds, topics = dict[int, str](), dict[int, tuple[str, str]]()
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        # A summary names the channels again, in case the chunk that first did is damaged.
+        if content[-len(_MCAP) :] == _MCAP and (summary := int.from_bytes(content[-28:-20], "little")):
+            list(_mcap(io.BytesIO(content[summary:]), kinds, topics))
+        start: int | None = len(_MCAP)
+        while start is not None:
+            file.seek(start)
+            yield from _mcap(file, kinds, topics)
+            start = next(_chunk_starts(content, max(file.tell(), start + 1)), None)
+
+
+def _chunk_starts(content: mmap.mmap, after: int) -> Iterator[int]:
+    for found in _MCAP_CHUNK.finditer(content, after):
+        whole, inner = (int.from_bytes(found[group], "little") for group in (1, 3))
+        if whole == inner + 36 + len(found[2]):
+            yield found.start()
+
+
 def _ros1_fields(header: bytes) -> dict[bytes, bytes]:
     stream, fields = io.BytesIO(header), {}
     while stream.tell() < len(header):
@@ -102,6 +127,17 @@ def _ros1(stream: IO[bytes], topics: dict[bytes, tuple[str, str]]) -> Iterator[R
                 yield Record(*topics[fields[b"conn"]], seconds * 10**9 + nanoseconds, content, is_ros1=True)
 
 
+def _ros1_file(file: IO[bytes]) -> Iterator[Record]:
+    topics: dict[bytes, tuple[str, str]] = {}
+    with contextlib.suppress(*_DAMAGE):  # an index names the connections again
+        file.seek(len(_ROS1))
+        if index := int.from_bytes(_ros1_fields(_sized(file))[b"index_pos"], "little"):
+            file.seek(index)
+            list(_ros1(file, topics))
+    file.seek(len(_ROS1))
+    yield from _ros1(file, topics)
+
+
 def _sqlite(path: Path) -> Iterator[Record]:
     # Opened as immutable, nothing is written beside it; but then its write-ahead log would not be read.
     mode = "mode=ro" if Path(f"{path}-wal").is_file() else "immutable=1"
@@ -111,9 +147,17 @@ def _sqlite(path: Path) -> Iterator[Record]:
     ):
         database.execute("PRAGMA writable_schema = ON")  # or a file shorter than its header says is refused whole
         topics = {key: (name, kind) for key, name, kind in database.execute("SELECT id, name, type FROM topics")}
-        for topic, nanoseconds, data in database.execute("SELECT topic_id, timestamp, data FROM messages ORDER BY id"):
-            if topic in topics:
-                yield Record(*topics[topic], nanoseconds, data)
+        last, failures = -1, 0
+        while failures < _MOST_BAD_ROWS:
+            try:
+                rows = database.execute("SELECT id, topic_id, timestamp, data FROM messages WHERE id > ?", [last])
+                for last, topic, nanoseconds, data in rows:  # noqa: B007 (the next try goes on from it)
+                    failures = 0
+                    if topic in topics:
+                        yield Record(*topics[topic], nanoseconds, data)
+                return
+            except sqlite3.DatabaseError:
+                last, failures = last + 1, failures + 1
 
 
 def salvaged(path: Path) -> Iterator[Record]:
@@ -121,11 +165,9 @@ def salvaged(path: Path) -> Iterator[Record]:
     with path.open("rb") as file:
         start = file.read(len(_SQLITE))
         if start.startswith(_MCAP):
-            file.seek(len(_MCAP))
-            yield from _mcap(file, {}, {})
+            yield from _mcap_file(file)
         elif start.startswith(_ROS1):
-            file.seek(len(_ROS1))
-            yield from _ros1(file, {})
+            yield from _ros1_file(file)
         elif start == _SQLITE:
             yield from _sqlite(path)
         elif start.startswith(zstandard.FRAME_HEADER):

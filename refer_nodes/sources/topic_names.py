@@ -13,8 +13,8 @@ _OTHER_STREAMS = {
 _ALIGNED = {"aligned", "registered", "to"}
 # These tell a camera's streams apart. Any other word tells cameras apart.
 _STREAM_WORDS = _COLOR | _ALIGNED | {
-    "depth", "depthimage", "stereo", "image", "raw", "rect", "rectified", "preview", "info", "points", "point", "cloud",
-    "pointcloud",
+    "depth", "depthimage", "stereo", "image", "raw", "rect", "rectified", "preview", "video", "info", "points",
+    "point", "cloud", "pointcloud",
 }  # fmt: skip
 _ARM = {"gripper", "wrist", "hand"}
 
@@ -25,6 +25,8 @@ def base_of(topic: str) -> str:
 
 
 def info_beside(topic: str) -> str:
+    if base_of(topic) != topic and base_of(topic).endswith("/depth"):  # as in `depth/compressedDepth`, with no `image`
+        return base_of(topic) + "/camera_info"
     return base_of(topic).rsplit("/", 1)[0] + "/camera_info"
 
 
@@ -46,12 +48,15 @@ class TopicName:
         last_two = {word for part in self.parts[-2:] for word in part}
         if last_two & _OTHER_STREAMS or ("rect" in last_two and self._words & {"gray", "grey"}):
             return "other"
-        if ("stereo",) in self.parts[1:] or self.parts[-2:-1] == [("stereo",)]:
-            # OAK's stereo image is depth; ZED's is its two pictures side by side.
-            return "other" if self._words & _COLOR and not self._words & {"depth"} else "depth"
-        for part in reversed(self.parts):
+        if ("stereo",) in self.parts and not self._words & {"left", "right", "depth"}:
+            # OAK's stereo image is depth; ZED's is its two pictures side by side. A robot's `stereo` may hold others.
+            if self._words & _COLOR:
+                return "other"
+            if self.parts[-2:-1] == [("stereo",)]:
+                return "depth"
+        for place, part in enumerate(reversed(self.parts)):
             told = [word for word in part if word in _COLOR or word in ("depth", "depthimage")]
-            if told and not {"camera", "cam"} & set(part):  # a camera may itself be called `depth_camera`
+            if told and not (place and {"camera", "cam"} & set(part)):  # a namespace may be called `depth_camera`
                 if told[0] not in _COLOR:
                     return "depth"
                 if "to" in part:  # colour drawn into the depth camera, with a hole wherever that has one

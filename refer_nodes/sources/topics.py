@@ -12,9 +12,10 @@ from refer_nodes.sources.topic_names import LOOSEST, TopicName, base_of, info_be
 
 IMAGE, COMPRESSED_IMAGE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO, POINT_CLOUD = "sensor_msgs/msg/CameraInfo", "sensor_msgs/msg/PointCloud2"
-# Among one camera's streams, most telling first. Each transport is taken only where the raw image is not offered.
-_BEST_COLOR = ("rgb", "colo", "rect", "/compressed")
-_BEST_DEPTH = ("aligned", "registered", "_to_", "compresseddepth", "/zstd", "rect")
+# Among one camera's streams, most telling first.
+_BEST_COLOR = ("rgb", "colo", "rect")
+_BEST_DEPTH = ("aligned", "registered", "_to_", "rect")
+_BEST_TRANSPORT = ("compresseddepth", "/zstd")  # plain `compressed` is JPEG, which spoils depth
 _BEST_CLOUD = ("colo", "registered")
 _log = logging.getLogger(__name__)
 
@@ -59,7 +60,10 @@ class SeveralChoices(InputError):
 def _best(choices: list[str], preferred: tuple[str, ...]) -> list[str]:
     for word in preferred:
         choices = [topic for topic in choices if word in topic.lower()] or choices
-    return choices
+    raw = [topic for topic in choices if base_of(topic) == topic]
+    packed = [topic for word in _BEST_TRANSPORT for topic in choices if topic.lower().endswith(word)]
+    is_depth = TopicName(choices[0]).stream == "depth"
+    return raw or (packed[:1] if is_depth else [topic for topic in choices if topic not in packed]) or choices
 
 
 def _only(role: str, choices: list[str]) -> str:
@@ -69,8 +73,8 @@ def _only(role: str, choices: list[str]) -> str:
 
 
 @lru_cache(maxsize=16)  # the search is repeated until frames flow
-def _say_passed_over(role: str, chosen: str, others: str) -> None:
-    _log.warning("Using %s, and not the arm's camera %s. Name the %s to choose another.", chosen, others, role)
+def _say_once(text: str) -> None:
+    _log.warning("%s", text)
 
 
 def _one_sensor(role: str, choices: list[str], preferred: tuple[str, ...]) -> str:
@@ -81,7 +85,8 @@ def _one_sensor(role: str, choices: list[str], preferred: tuple[str, ...]) -> st
     best = [topic for streams in sensors.values() for topic in _best(streams, preferred)]
     of_room = [topic for topic in best if not TopicName(topic).on_arm]
     if len(of_room) == 1 < len(best):
-        _say_passed_over(role, of_room[0], " or ".join(topic for topic in best if topic not in of_room))
+        others = " or ".join(topic for topic in best if topic not in of_room)
+        _say_once(f"Using {of_room[0]}, and not the arm's camera {others}. Name the {role} to choose another.")
         return of_room[0]
     return _only(role, best)
 
@@ -135,8 +140,11 @@ def find_topics(available: Mapping[str, str], named: CameraTopics) -> CameraTopi
         depth = _only("depth_topic", _best(partners[color], _BEST_DEPTH))
         info = named.camera_info_topic or _info_for(color, depth, of_type(CAMERA_INFO))
         return replace(named, color_topic=color, depth_topic=depth, camera_info_topic=info)
-    if (clouds := of_type(POINT_CLOUD)) and not (depths and named.color_topic) and not (colors and named.depth_topic):
-        return CameraTopics(points_topic=_one_sensor("points_topic", clouds, _BEST_CLOUD))
+    if (clouds := of_type(POINT_CLOUD)) and not named.color_topic and not named.depth_topic:
+        cloud = _one_sensor("points_topic", clouds, _BEST_CLOUD)
+        if colors and depths:
+            _say_once(f"Using {cloud}, as no colour and depth images are named as one camera's. To use two, name both.")
+        return CameraTopics(points_topic=cloud)
     if colors and depths:
         raise InputError(
             f"by their names, {' and '.join(colors)} and the depth {' and '.join(depths)} are of different cameras:"

@@ -20,6 +20,7 @@ from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.mapping.conventions import Conventions
 from refer_nodes.mapping.scan_up import up_of_scan
 from refer_nodes.mapping.storage import load_map, save_map
+from refer_nodes.perception.planes import floor_of_cloud
 from refer_nodes.pipeline import Pipeline
 
 SAME = np.eye(4)
@@ -181,3 +182,13 @@ def test_an_empty_map_comes_with_its_cause(change, cause):
     assert pipeline.problem() is None
     pipeline.add(Capture.of(change(Stage().view()[0])))
     assert re.match(f"The map is empty.*{cause}", pipeline.problem())
+
+
+@pytest.mark.parametrize("floor_kept", [0.2, 0.0])
+def test_a_ceiling_is_no_floor_though_the_floor_is_hardly_there(scan, floor_kept):
+    rng, (low, high) = np.random.default_rng(0), scan.bounds
+    ceiling = rng.uniform((*low[:2], 2.6), (*high[:2], 2.6), (30_000, 3))
+    kept = (scan.points[:, 2] > 0.1) | (rng.random(len(scan)) < floor_kept)
+    points = np.vstack([scan.points[kept], ceiling])
+    assert up_of_scan(Cloud(points)).tolist() == [0, 0, 1]
+    assert floor_of_cloud(points) == pytest.approx(0, abs=0.2)

@@ -42,7 +42,12 @@ def test_a_save_keeps_the_map_that_it_replaces(folder):
 
 @pytest.mark.parametrize(
     ("scene", "cause"),
-    [(Scene(), "no objects"), (Scene(lounge().objects[:1]), "no objects"), (lounge(frame_id=LEVEL_FRAME), "no pose")],
+    [
+        (Scene(), "no objects"),
+        (Scene(lounge().objects[:1]), "no objects"),
+        (lounge(frame_id=LEVEL_FRAME), "no pose"),
+        (replace(SMALL, frame_id="velodyne"), "no pose"),
+    ],
 )
 def test_an_empty_map_or_a_lone_view_replaces_no_map(folder, scene, cause):
     with pytest.raises(InputError, match=f"holds 13 objects.*{cause}"):
@@ -86,7 +91,7 @@ def test_short_launches_never_prune_a_large_autosave_and_old_small_ones_go(tmp_p
     assert len(list((tmp_path / "autosave").iterdir())) <= 20
 
 
-def test_the_largest_map_that_a_run_gave_up_is_kept(folder):
+def test_the_largest_map_that_a_run_gave_up_is_kept(folder, tmp_path):
     for scene in (lounge(), SMALL):
-        folder.set_aside(replace(scene, cloud=Cloud(np.zeros((1, 3)))))
+        MapFolder(tmp_path, "run").set_aside(replace(scene, cloud=Cloud(np.zeros((1, 3)))))
     assert len(folder.load("autosave/run-run.replaced.map").objects) == 14

@@ -1,5 +1,6 @@
 """What is mapped stays, unless a view shows that it has gone."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from walks import STANDS, Walk
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Scan
 from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.transforms import rigid
 from refer_nodes.layout.scene import scene_of
 from refer_nodes.mapping.fusion import add_scan
 from refer_nodes.mapping.packing import evidence_of
@@ -104,3 +106,19 @@ def test_a_whole_cloud_shows_that_an_object_has_gone(mapped):
     floor = np.stack(np.meshgrid(*[np.arange(-3, 3, 0.05)] * 2, [0.0]), axis=-1).reshape(-1, 3)
     points = np.vstack([without(mapped.cloud, "refrigerator").points, floor])
     assert labels(after_scans(mapped, points).things) == ["bowl", "table"]
+
+
+@pytest.mark.parametrize("error", [0.6, 1.5])
+def test_a_loaded_map_and_its_edits_outlast_the_time_before_the_robot_is_localised(mapped, error):
+    walk, stage = Walk(mapped), Stage()
+    table = next(item for item in mapped.things if item.label == "table")
+    walk.pipeline.edit("rename", [str(table.id)], "Bob's table")
+    before = listing(walk.pipeline.scene().things)
+    walk.see(stage, [0.0] * 5, map_from_odom=rigid((error, 0, 0), (0, 0, 0, 1)))
+    things = walk.see(stage, [0.0], map_from_odom=np.eye(4), heading=-np.pi / 2)
+    # The last view is evidence too, so a score may move.
+    assert [row[:2] + row[3:] for row in listing(things)[: len(before)]] == [row[:2] + row[3:] for row in before]
+
+
+def test_a_scene_can_be_pickled_with_its_evidence(mapped):
+    assert listing(scene_of(evidence_of(pickle.loads(pickle.dumps(mapped)))).things) == listing(mapped.things)

@@ -106,3 +106,17 @@ def test_a_meshs_faces_are_sampled(tmp_path, suffix, how):
     else:
         floor, ceiling = (cloud.colors[side * cloud.points[:, 2] > 1.249].mean(axis=0) for side in (-1, 1))
         np.testing.assert_allclose([floor, ceiling], [[255, 0, 0], [0, 0, 255]], atol=3)
+
+
+def test_pcls_empty_elements_and_a_last_newline_do_no_harm(tmp_path):
+    path = write_ply(tmp_path / "room.ply", POINTS)
+    more = b"element face 0\nelement camera 1\nproperty float focal\nend_header"
+    path.write_bytes(path.read_bytes().replace(b"end_header", more, 1) + bytes(4) + b"\n")
+    np.testing.assert_allclose(read_cloud(path).cloud.points, POINTS, atol=1e-6)
+
+
+def test_a_mesh_that_was_cut_within_its_faces_says_so(tmp_path):
+    lines = ROOM.export(file_type="ply", encoding="ascii").splitlines(keepends=True)
+    (tmp_path / "room.ply").write_bytes(b"".join(lines[:-5]))
+    with pytest.raises(InputError, match="cut short"):
+        read_cloud(tmp_path / "room.ply")

@@ -10,6 +10,7 @@ import pytest
 import zstandard
 from geometry_msgs.msg import TransformStamped
 from recordings import write_recording
+from rosbags.rosbag2.storage_mcap import McapReader
 from std_msgs.msg import Header
 from support import Stage
 from tf2_msgs.msg import TFMessage
@@ -134,3 +135,29 @@ def test_each_robot_in_a_bag_has_its_own_tf(tmp_path, frames):
     del bag.types["/tf"]
     with pytest.raises(InputError, match="name the tf_topic"):
         bag.tf_topics("/camera/image")
+
+
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
+def test_damage_in_the_middle_of_a_file_does_not_cost_its_end(tmp_path, frames, caplog, storage):
+    path, file = recorded(tmp_path, frames, storage)
+    content = bytearray(file.read_bytes())
+    # The second chunk's header, which holds the way to the third; or some pages of the second frame.
+    start = len(content) // 7 // 4096 * 4096
+    if storage == "mcap":
+        with contextlib.closing(McapReader(file)) as reader:
+            reader.open()
+            start = reader.chunks[1].chunk_start_offset
+    content[start + 4 : start + 20_000] = bytes(19_996)
+    file.write_bytes(content)
+    assert set(range(1, 11)) - set(stamps_in(path, frames)) == ({4, 5, 6} if storage == "mcap" else {2})
+    assert sum("is damaged (" in text for text in caplog.messages) == 1
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "cause"),
+    [("map_from_camera", np.full((4, 4), -np.inf), "NaN"), ("depth", np.ones((9, 9)), "fit")],
+)
+def test_a_bad_frame_of_ones_own_is_skipped(frames, caplog, field, value, cause):
+    keyframes, bad = [], replace(frames[5], **{field: value})
+    Pipeline(only=lambda frame: []).run(map(Capture.of, [frames[0], bad, frames[9]]), keyframes.append)
+    assert (len(keyframes), cause in caplog.text) == (2, True)

@@ -74,3 +74,16 @@ def test_a_missing_calibration_is_named(tmp_path, frames):
     (write(tmp_path / "room", "3DMatch", frames[:2]) / "camera-intrinsics.txt").unlink()
     with pytest.raises(InputError, match=r"no intrinsics\.txt"):
         open_input(tmp_path / "room", InputOptions())
+
+
+@pytest.mark.parametrize("name", ["{number}", "1305031102.{number}00000"])
+def test_a_list_of_poses_goes_with_the_frames_in_their_order(tmp_path, frames, name):
+    for stream, images in (("rgb", [one.color for one in frames]), ("depth", [one.depth * 1000 for one in frames])):
+        (tmp_path / stream).mkdir()
+        for number, image in enumerate(images[:4], 1):
+            kind = np.uint16 if stream == "depth" else np.uint8
+            cv2.imwrite(tmp_path / stream / f"{name.format(number=number)}.png", image.astype(kind))
+    np.savetxt(tmp_path / "poses.txt", np.vstack([frame.map_from_camera for frame in frames[:4]]))
+    np.savetxt(tmp_path / "intrinsics_color.txt", frames[0].camera.matrix)
+    read = [capture.map_from_sensor for capture in open_input(tmp_path, InputOptions())]
+    np.testing.assert_allclose(read, [frame.map_from_camera for frame in frames[:4]], atol=1e-9)

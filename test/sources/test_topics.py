@@ -92,6 +92,17 @@ def spot(*cameras):
             "left/image_rect_color right/image_rect_color left/camera_info depth/depth_registered",
             ("left/image_rect_color", "depth/depth_registered", "left/camera_info"),
         ),
+        ("", "camera depth_camera camera_info depth_camera/points", ("camera", "depth_camera", "camera_info")),
+        (
+            "/stereo",
+            "left/image_rect_color left/camera_info depth",
+            ("left/image_rect_color", "depth", "left/camera_info"),
+        ),
+        (
+            "/camera_0",
+            "color/image color/compressed color/camera_info depth/image depth/compressedDepth",
+            ("color/image", "depth/image", "color/camera_info"),
+        ),
         ("/depth_camera", "image depth_image camera_info", ("image", "depth_image", "camera_info")),
     ],
 )
@@ -153,3 +164,13 @@ def test_topics_that_the_user_names_are_paired_whatever_they_are_called():
         CameraTopics("/webcam/image", "/tof/range"),
     )
     assert find_topics(available, named) == CameraTopics("/webcam/image", "/tof/range", "/webcam/camera_info")
+
+
+def test_no_cloud_takes_the_place_of_a_named_image():
+    with pytest.raises(InputError, match="no depth image"):
+        find_topics(graph("", "camera/image camera/camera_info lidar/points"), CameraTopics("/camera/image"))
+
+
+@pytest.mark.parametrize("depth", ["image", "image/compressedDepth", "compressedDepth"])
+def test_the_depth_cameras_own_info_is_found(depth):
+    assert CameraTopics(depth_topic=f"/camera/depth/{depth}").depth_info_topic == "/camera/depth/camera_info"
