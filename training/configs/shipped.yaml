@@ -19,5 +19,5 @@
 - {command: captioner, out: runs/shipped/captioner, export: runs/shipped/captioner.safetensors}
 - {command: segmenter, out: runs/shipped/segmenter, export: runs/shipped/segmenter.safetensors,
    rooms: 1250, steps: 10000, learning_rate: 0.002, precision: bf16-mixed, network: {dim: 192, edge_dim: 64, rounds: 5}}
-- {command: pointgroup, out: runs/shipped/pointgroup, export: runs/shipped/pointgroup.safetensors}
+- {command: pointgroup, rooms: 900, steps: 10000, out: runs/shipped/pointgroup, export: runs/shipped/pointgroup.safetensors}
 - {command: names, out: runs/shipped/names.safetensors}

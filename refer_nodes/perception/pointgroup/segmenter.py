@@ -67,7 +67,9 @@ class CloudSegmenter:
             shares = {names[rank]: float(belief[rank] / belief.sum()) for rank in np.argsort(-belief)[:5]}
             label = next(iter(shares))
             if scores[index] > _MIN_SCORE and priors.prior(label).family != "structure":
-                # ScoreNet gives the overlap to expect, and half is already a good box.
-                detection = Detection(label, float(scores[index]) ** 0.3)
+                # ScoreNet gives the overlap to expect, and half is already a good box. It cannot doubt the name.
+                family = priors.prior(label).family
+                named = sum(share for name, share in shares.items() if priors.prior(name).family == family)
+                detection = Detection(label, (float(scores[index]) * named) ** 0.3)
                 instances.append(Instance(detection, centers[found[index]], shares=shares))
         return instances
