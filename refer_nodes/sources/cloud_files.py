@@ -71,6 +71,13 @@ def _declared(header: bytes, name: bytes) -> int:
     return int(count[1]) if count else 0
 
 
+def _lower_case_properties(content: bytes) -> bytes:
+    """trimesh knows x, but not X."""
+    end = max(content.find(b"end_header"), 0)
+    header = re.sub(rb"(?m)^property .*", lambda line: line[0].lower(), content[:end])
+    return content if content.startswith(header) else b"".join([header, memoryview(content)[end:]])
+
+
 def _only_vertices(content: bytes) -> io.BytesIO:
     """A binary PLY less its other elements. trimesh refuses PCL's empty ones, and any byte after the last."""
     header, end, body = re.split(rb"(end_header\r?\n)", content, maxsplit=1)
@@ -86,7 +93,7 @@ def _read_ply(path: Path, faces: int) -> tuple[Cloud, int]:
     """With the count of vertices that it holds."""
     import trimesh
 
-    file = io.BytesIO(path.read_bytes()) if faces else _only_vertices(path.read_bytes())
+    file = (io.BytesIO if faces else _only_vertices)(_lower_case_properties(path.read_bytes()))
     content = trimesh.exchange.ply.load_ply(file, resolver=trimesh.resolvers.FilePathResolver(str(path)))
     fields = content["metadata"]["_ply_raw"]["vertex"]["data"]
     cloud = cloud_of(fields if isinstance(fields, dict) else columns_of(fields))

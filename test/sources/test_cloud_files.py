@@ -34,6 +34,18 @@ def test_colours_of_any_type(tmp_path, kind, factor, prefix, ascii):
     np.testing.assert_array_equal(read_cloud(path).cloud.colors, COLORS[:500])
 
 
+@pytest.mark.parametrize("ascii", [False, True])
+def test_fields_in_capitals(tmp_path, ascii):
+    path = write_ply(tmp_path / "room.ply", POINTS[:500], COLORS[:500], ascii=ascii)
+    content = path.read_bytes()
+    for name in (b" x\n", b" y\n", b" z\n", b" red\n", b" green\n", b" blue\n"):
+        content = content.replace(name, name.title(), 1)
+    path.write_bytes(content)
+    cloud = read_cloud(path).cloud
+    np.testing.assert_allclose(cloud.points, POINTS[:500], atol=1e-6)
+    np.testing.assert_array_equal(cloud.colors, COLORS[:500])
+
+
 def test_one_colour_everywhere_is_no_colour(tmp_path):
     assert read_cloud(write_ply(tmp_path / "room.ply", POINTS, COLORS * 0)).cloud.colors is None
 
