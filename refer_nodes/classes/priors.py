@@ -76,11 +76,16 @@ def prior(label: str) -> Prior:
     return _by_any_name().get(label) or Prior(label, label)
 
 
+def label_endings(label: str) -> list[str]:
+    """The longest first: "old office chair", "office chair", "chair"."""
+    words = label_words(label)
+    return [" ".join(words[start:]) for start in range(len(words))]
+
+
 def class_named(label: str) -> str:
     """Our name for what anyone's label ends in: "Bob's Sofa" is a couch. Otherwise, the label's own words."""
-    words = label_words(label)
-    endings = (" ".join(words[start:]) for start in range(len(words)))
-    return next((prior(ending).name for ending in endings if ending in _by_any_name()), " ".join(words))
+    known = (prior(ending).name for ending in label_endings(label) if ending in _by_any_name())
+    return next(known, " ".join(label_words(label)))
 
 
 def as_known_classes(names: tuple[str, ...]) -> np.ndarray:

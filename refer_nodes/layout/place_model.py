@@ -8,18 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from refer_nodes.classes.priors import prior
+from refer_nodes.classes.priors import label_endings, prior
 from refer_nodes.scene import SceneObject
-from refer_nodes.words import label_words
 
 SHIPPED = Path(__file__).with_name("places.json")
 
 
 def class_of(label: str, known: Container[str], synonyms: Mapping[str, str]) -> str:
     """The known class of `CoffeeTable`, `sofas` or `old office chair`: the longest ending that names one, or ""."""
-    words = label_words(label)
-    for start in range(len(words)):
-        ending = " ".join(words[start:])
+    for ending in label_endings(label):
         for noun in (ending, ending.removesuffix("s"), ending.removesuffix("es")):
             if (name := prior(synonyms.get(noun, noun)).name) in known:
                 return name

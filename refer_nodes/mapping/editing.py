@@ -11,8 +11,7 @@ from refer_nodes.geometry.boxes import fit_box
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.track import Track
 from refer_nodes.scene import STRUCTURE_LABELS, Scene, SceneObject
-
-_LONGEST_NAME = 200  # as in an object list
+from refer_nodes.sources.object_list import LONGEST_LABEL
 
 
 class _Action(NamedTuple):
@@ -46,8 +45,8 @@ def edit(evidence: Evidence, scene: Scene, action: str, ids: Sequence[str], name
     (least, most, takes_name), ids, name = ACTIONS[action], list(dict.fromkeys(ids)), " ".join(name.split())
     if not least <= len(ids) <= most:
         raise InputError(f"{action} takes {'one id' if most == 1 else f'{least} to {most} different ids'}")
-    if takes_name != bool(name) or len(name) > _LONGEST_NAME or not name.isprintable():
-        raise InputError(f"{action} takes {f'a name of 1 to {_LONGEST_NAME} characters' if takes_name else 'no name'}")
+    if takes_name != bool(name) or len(name) > LONGEST_LABEL or not name.isprintable():
+        raise InputError(f"{action} takes {f'a name of 1 to {LONGEST_LABEL} characters' if takes_name else 'no name'}")
     if action == "rename" and name.lower() in STRUCTURE_LABELS:
         raise InputError(f"{name!r} is no object's name: remove the object instead")
     shown = {str(item.id): item for item in scene.things}

@@ -13,7 +13,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from refer_nodes.errors import InputError
+from refer_nodes.errors import InputError, first_line
 from refer_nodes.files import write_atomically
 from refer_nodes.geometry.cloud import Cloud, compact
 from refer_nodes.scene import LEVEL_FRAME, Anchor, Packed, Pose2D, Scene, SceneObject
@@ -108,7 +108,7 @@ def load_map(path: Path) -> Scene:
         own = {name.removeprefix(_EVIDENCE): array for name, array in arrays.items() if name.startswith(_EVIDENCE)}
         return scene.backed_by(partial(Packed, json.loads(header["evidence"]), own))
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"cannot open the map {path}: {str(error).splitlines()[0]}") from error
+        raise InputError(f"cannot open the map {path}: {first_line(error)}") from error
 
 
 def _cloud(arrays: dict[str, np.ndarray], name: str) -> Cloud | None:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from huggingface_hub import constants
 
-from refer_nodes.errors import InputError
+from refer_nodes.errors import InputError, first_line
 from refer_nodes.nn.integrity import exclusively, fault_of
 from refer_nodes.nn.pins import PINS
 
@@ -60,10 +60,6 @@ def listed(faults: Faults) -> str:
     return ", ".join(f"{file} is {fault}" for file, fault in faults.items())
 
 
-def _reason(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
-
-
 def _fetch(name: str, faults: Faults) -> None:
     from huggingface_hub import hf_hub_download, snapshot_download
 
@@ -86,7 +82,7 @@ def _mend(name: str, faults: Faults) -> None:
         _fetch(name, faults)
     except Exception as error:  # of the disk, the hub's client and its HTTP library, which share no other base
         state = f"in {_snapshot(name)} is not whole ({listed(faults) or 'it does not load'})" if known else ""
-        reason = _reason(error.__cause__ or error)
+        reason = first_line(error.__cause__ or error)
         raise InputError(
             f"model {name!r} {state or 'is no folder'}, and cannot be fetched from Hugging Face: {reason}"
         ) from error
@@ -115,12 +111,12 @@ def load_from(name: str, load: Callable[[Path], _Loaded]) -> _Loaded:
         with exclusively(str(folder.parent)):
             faults = faults_of(name, afresh=True)
             if _own_folder(name) or (name in PINS and not faults):
-                raise InputError(f"cannot load {name}: {listed(faults) or _reason(error)}") from error
+                raise InputError(f"cannot load {name}: {listed(faults) or first_line(error)}") from error
             _mend(name, faults)
     try:
         return load(folder)
     except Exception as error:
-        raise InputError(f"cannot load {name}: {_reason(error)}") from error
+        raise InputError(f"cannot load {name}: {first_line(error)}") from error
 
 
 def model_config(name: str) -> dict[str, Any]:

@@ -11,10 +11,10 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from refer_nodes import msg
-from refer_nodes.frame import Frame
+from refer_nodes.frame import OPTICAL_FRAME, Frame
 from refer_nodes.geometry.boxes import yaw_rotation
+from refer_nodes.geometry.camera import BODY_FROM_OPTICAL
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.geometry.transforms import looking
 from refer_nodes.ros import conversions
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.markers import MarkerPublisher, box_marker
@@ -22,9 +22,6 @@ from refer_nodes.scene import Scene
 from refer_nodes.thor.conventions import true_scene
 from refer_nodes.thor.simulator import Event
 from refer_nodes.viz.style import WHITE
-
-OPTICAL_FRAME = "camera_optical_frame"
-_LINK_FROM_OPTICAL = looking((0, 0, 0), 0, 0)
 
 
 def _organised(frame: Frame, header: Header) -> PointCloud2:
@@ -66,7 +63,7 @@ class ThorOutput:
         self._objects = publisher(msg.ObjectArray, "thor/true_objects", latched())
         self._reachable = publisher(PointCloud2, "thor/reachable", latched())
         self._markers, self._truth = MarkerPublisher(node, "thor/true_markers", ("truth",), inherited=300), Scene()
-        mount = conversions.transform_message(Header(frame_id="camera_link"), OPTICAL_FRAME, _LINK_FROM_OPTICAL)
+        mount = conversions.transform_message(Header(frame_id="camera_link"), OPTICAL_FRAME, BODY_FROM_OPTICAL)
         self._static = publisher(TFMessage, "/tf_static", latched())
         self._static.publish(TFMessage(transforms=[mount]))
 
@@ -84,7 +81,7 @@ class ThorOutput:
         links = {
             ("map", "odom"): np.eye(4),  # the simulator's odometry does not drift
             ("odom", "base_link"): odom_from_base,
-            ("base_link", "camera_link"): np.linalg.inv(odom_from_base) @ frame.map_from_camera @ _LINK_FROM_OPTICAL.T,
+            ("base_link", "camera_link"): np.linalg.inv(odom_from_base) @ frame.map_from_camera @ BODY_FROM_OPTICAL.T,
         }
         self._clock.publish(Clock(clock=stamp))
         transforms = [

@@ -12,7 +12,7 @@ from rosbags import rosbag1, rosbag2
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_typestore
 
-from refer_nodes.errors import InputError
+from refer_nodes.errors import InputError, first_line
 from refer_nodes.notices import Skipped
 from refer_nodes.sources.salvage import Record, salvaged
 from refer_nodes.words import natural_order
@@ -56,7 +56,7 @@ class Bag:
             self._indexed = not any(Path(f"{file}-wal").is_file() for file in _files(path))
             fault = "it was not closed"
         except Exception as error:  # a damaged bag fails in any of the reader's layers, each with errors of its own
-            self._indexed, fault = False, (str(error) or type(error).__name__).splitlines()[0]
+            self._indexed, fault = False, first_line(error)
         if not self._indexed:
             links = self._survey(fault)
         for topic, kind, count in links:
@@ -99,7 +99,7 @@ class Bag:
                         yield Record(link.topic, link.msgtype, reached, data, isinstance(reader, rosbag1.Reader))
                 return
             except Exception as error:  # as in opening it
-                reason = (str(error) or type(error).__name__).splitlines()[0]
+                reason = first_line(error)
                 _log.warning("The bag %s is damaged (%s), so some of its messages are lost.", self.path, reason)
                 self._indexed = False
         yield from (record for record in self._salvaged() if record.topic in topics and record.nanoseconds > reached)

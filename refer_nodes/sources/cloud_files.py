@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from refer_nodes.errors import InputError
+from refer_nodes.errors import InputError, first_line
 from refer_nodes.frame import Frame, Scan
 from refer_nodes.geometry.cloud import Cloud, compact
 from refer_nodes.sources.cloud_units import CloudUnits
@@ -138,7 +138,7 @@ def read_cloud(path: Path, units_per_metre: float | None = None) -> Frame | Scan
     except InputError:
         raise
     except Exception as error:  # neither parser has an error type of its own
-        reason = (str(error) or type(error).__name__).splitlines()[0]
+        reason = first_line(error)
         raise InputError(f"cannot read the cloud {path}: it is cut short or damaged ({reason})") from error
     if held < declared:
         raise InputError(f"the cloud {path} is cut short: it holds {held} of its {declared} points")

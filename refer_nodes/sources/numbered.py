@@ -100,7 +100,7 @@ def _camera(folder: Path) -> FileCamera:
             return _from_replica_params(path)
     if not is_replica:
         raise InputError(f"{folder} has numbered frames, but no intrinsics.txt")
-    return replace(_REPLICA)
+    return _REPLICA
 
 
 class NumberedRecording:

@@ -15,6 +15,7 @@ from refer_nodes.scene import ObjectId, Scene, SceneObject
 MAX_OBJECTS = 100_000
 MAX_BYTES = 64 * 2**20
 
+LONGEST_LABEL = 200
 _Coordinate = Annotated[float, Field(ge=-1e8, le=1e8)]
 _Length = Annotated[float, Field(ge=0, le=1e4)]
 _Channel = Annotated[float, Field(ge=0, le=255)]
@@ -24,7 +25,7 @@ class ListedObject(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
     id: StrictInt | StrictStr
-    label: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+    label: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_LABEL)]
     center: tuple[_Coordinate, _Coordinate, _Coordinate]
     size: tuple[_Length, _Length, _Length]
     yaw: float | None = None

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
-from refer_nodes.errors import InputError
+from refer_nodes.errors import InputError, first_line
 from refer_nodes.files import write_atomically
 from refer_nodes.geometry.boxes import Box, vector3
 from refer_nodes.geometry.cloud import Cloud
@@ -64,7 +64,7 @@ def reading(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"cannot read {error.filename or path}: {error.strerror}") from error
     except (ValueError, KeyError, IndexError, TypeError, AttributeError, RecursionError) as error:
-        problem = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+        problem = f"it lacks {error}" if isinstance(error, KeyError) else first_line(error)
         raise InputError(f"{path} is damaged: {problem}") from error
 
 
