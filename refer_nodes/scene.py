@@ -26,6 +26,7 @@ class SceneObject:
     label_evidence: Mapping[str, float] = field(default_factory=dict)  # each label's share of the votes
     last_seen: float | None = None  # the stamp of the latest frame that it was detected in
     place: str = ""  # such as "kitchen" or "bedroom 2"; empty where the things around it do not say
+    embedding: np.ndarray | None = None  # the namer's, fused over views, of unit length
 
     @property
     def is_structure(self) -> bool:
@@ -74,6 +75,7 @@ class Scene:
     frame_id: str = "map"
     robot: Pose2D | None = None  # where the camera last stood and looked
     anchor: Anchor | None = None
+    doubtful: tuple[SceneObject, ...] = ()  # seen, but too unsure to draw or caption; a query may still ask for one
     # For saving, and mapping on. A copy made by `replace` may differ from the evidence, so it has none.
     evidence: Callable[[], Packed] | None = field(default=None, init=False, repr=False)
 

@@ -54,9 +54,12 @@ def _perceived(track: Track, evidence: Evidence) -> SceneObject:
     # Beside objects that many views bear out, one that few do is less sure than its detections say.
     doubt = _FEW_VIEWS_DOUBT / max(track.hits, 1.0) ** 2 if evidence.keyframes >= _MANY_VIEWS else 0.0
     box = priors.completed(label, deepened(label, track.box, track.toward_viewers), floor)
-    return SceneObject(
-        track.id, label, box, track.belief * (1 - doubt), color, track.solid, shares, last_seen=track.last_seen or None
-    )
+    item = SceneObject(track.id, label, box, track.belief * (1 - doubt), color, track.solid, shares)
+    return replace(item, last_seen=track.last_seen or None, embedding=track.appearance.embedding)
+
+
+def doubtful(evidence: Evidence) -> list[SceneObject]:
+    return [_perceived(one, evidence) for one in evidence.tracks if not (one.is_removed or is_shown(one, evidence))]
 
 
 def things(evidence: Evidence) -> list[SceneObject]:

@@ -8,7 +8,7 @@ import numpy as np
 from refer_nodes.geometry.boxes import Box, fit_box, vector3, yaw_rotation
 from refer_nodes.geometry.layout import Layout
 from refer_nodes.geometry.transforms import apply
-from refer_nodes.layout.objects import things
+from refer_nodes.layout.objects import doubtful, things
 from refer_nodes.layout.places import with_places
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.packing import packed
@@ -39,21 +39,20 @@ def _walls_and_floors(structure: Structure, points: np.ndarray) -> list[SceneObj
 
 def _tilted(scene: Scene, transform: np.ndarray, frame_id: str) -> Scene:
     """Moved by a turn so slight that its boxes may stay upright."""
-    objects = tuple(
-        replace(
-            item,
-            box=replace(item.box, center=vector3(apply(transform, np.array(item.box.center)))),
-            cloud=item.cloud and item.cloud.moved(transform),
-        )
-        for item in scene.objects
-    )
-    return Scene(objects, scene.cloud and scene.cloud.moved(transform), frame_id, scene.robot)
+
+    def moved(item: SceneObject) -> SceneObject:
+        box = replace(item.box, center=vector3(apply(transform, np.array(item.box.center))))
+        return replace(item, box=box, cloud=item.cloud and item.cloud.moved(transform))
+
+    objects, unsure = (tuple(map(moved, group)) for group in (scene.objects, scene.doubtful))
+    return Scene(objects, scene.cloud and scene.cloud.moved(transform), frame_id, scene.robot, doubtful=unsure)
 
 
 def scene_of(evidence: Evidence) -> Scene:
     cloud = evidence.surfaces.cloud()
     objects = (*things(evidence), *_walls_and_floors(evidence.structure, cloud.points))
     scene = Scene(objects, cloud if len(cloud) else None, evidence.frame_id, evidence.robot, evidence.anchor)
+    scene = replace(scene, doubtful=tuple(doubtful(evidence)))
     scene = with_places(scene, given={track.id: track.place_name for track in evidence.tracks if track.place_name})
     if evidence.anchor and evidence.is_reported_in_anchor:
         scene = _tilted(scene, evidence.anchor.pose, evidence.anchor.frame_id)

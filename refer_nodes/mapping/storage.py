@@ -65,17 +65,17 @@ def _check_replacing(path: Path, scene: Scene) -> None:
 
 
 def encoded(scene: Scene) -> bytes:
-    clouds = {"context": scene.cloud} | {str(index): item.cloud for index, item in enumerate(scene.objects)}
-    arrays = {}
-    for name, cloud in clouds.items():
-        if cloud is not None:
-            arrays[f"{name}.points"] = np.ascontiguousarray(compact(cloud.points))
-            arrays[f"{name}.colors"] = np.ascontiguousarray(cloud.colors_or_gray)
+    arrays = _arrays("context", scene.cloud)
+    for index, item in enumerate((*scene.objects, *scene.doubtful)):
+        arrays |= _arrays(str(index), item.cloud)
+        if item.embedding is not None:
+            arrays[f"{index}.embedding"] = item.embedding.astype(np.float32)
     content: dict[str, object] = {
         "frame_id": scene.frame_id,
         "robot": scene.robot and asdict(scene.robot),
         "anchor": scene.anchor and anchor_entry(scene.anchor),
         "objects": list(map(object_entry, scene.objects)),
+        "doubtful": list(map(object_entry, scene.doubtful)),
     }
     header = {"format": FORMAT, "version": str(VERSION), "scene": json.dumps(content)}
     if scene.evidence:
@@ -95,13 +95,18 @@ def load_map(path: Path) -> Scene:
                 raise ValueError(f"a newer refer_nodes wrote it, in format {header['version']}: upgrade to open it")
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
         content = json.loads(header["scene"])
-        entries, anchor = enumerate(content["objects"]), content.get("anchor")
+        listed, anchor = content["objects"], content.get("anchor")
+        objects = tuple(
+            replace(object_from(entry, _cloud(arrays, str(index))), embedding=arrays.get(f"{index}.embedding"))
+            for index, entry in enumerate(listed + content.get("doubtful", []))
+        )
         scene = Scene(
-            tuple(object_from(entry, _cloud(arrays, str(index))) for index, entry in entries),
+            objects[: len(listed)],
             _cloud(arrays, "context"),
             str(content["frame_id"]),
             content["robot"] and Pose2D(**content["robot"]),
             anchor and anchor_from(anchor),
+            objects[len(listed) :],
         )
         if "evidence" not in header:
             return scene
@@ -109,6 +114,11 @@ def load_map(path: Path) -> Scene:
         return scene.backed_by(partial(Packed, json.loads(header["evidence"]), own))
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"cannot open the map {path}: {first_line(error)}") from error
+
+
+def _arrays(name: str, cloud: Cloud | None) -> dict[str, np.ndarray]:
+    parts = {} if cloud is None else {"points": compact(cloud.points), "colors": cloud.colors_or_gray}
+    return {f"{name}.{part}": np.ascontiguousarray(array) for part, array in parts.items()}
 
 
 def _cloud(arrays: dict[str, np.ndarray], name: str) -> Cloud | None:
