@@ -36,16 +36,13 @@ class GrounderConfig:
     coattention_layers: int = 3
     coattention_dim: int = 64
     heads: int = 4
-    # Linear paths round the MLPs that read words and objects. Their ReLUs fall silent on what is seldom said, such as
-    # "behind you", which can then never be learnt.
-    shortcuts: bool = False
 
     @property
     def open_vocabulary(self) -> bool:
         return not self.classes
 
 
-ROBOT = GrounderConfig(shortcuts=True)
+ROBOT = GrounderConfig()
 PAPER = GrounderConfig(
     text_encoder=None,
     word_dim=300,

@@ -58,15 +58,15 @@ class MentionTagger(nn.Module):
         self.tag = mlp(config.dim, config.dim, word_tag(MAX_MENTIONS, Role.NOUN))
         self.meaning = mlp(config.dim, config.dim, MEANING_DIM)
         self.chained = mlp(config.dim, 32, 1)
-        self.shortcut = nn.Linear(config.dim, MEANING_DIM, bias=False) if config.shortcuts else None
-        if self.shortcut:
-            nn.init.zeros_(self.shortcut.weight)
+        # A linear path round the MLP, whose ReLUs fall silent on what is seldom said, such as "behind you".
+        self.shortcut = nn.Linear(config.dim, MEANING_DIM, bias=False)
+        nn.init.zeros_(self.shortcut.weight)
 
     def forward(self, words: torch.Tensor, vectors: torch.Tensor, mask: torch.Tensor) -> Mentions:
         tags = self.tag(words)
         shares = (tags.softmax(dim=-1) * mask[..., None])[..., 1:].unflatten(-1, (-1, len(Role)))
         noun, attribute, relation = shares.permute(3, 0, 2, 1)  # each (Q, S, T)
-        meaning = self.meaning(words) + (self.shortcut(words) if self.shortcut else 0)
+        meaning = self.meaning(words) + self.shortcut(words)
 
         def pooled(weights: torch.Tensor) -> torch.Tensor:
             # Between a sum and a mean: several attributes add up, yet a wordy one is no louder.

@@ -67,7 +67,7 @@ class InstanceRefer(nn.Module):
             self.semantics = nn.Linear(config.word_dim, _SEMANTIC_DIM)
             self.object_meaning = mlp(config.dim + PLACE_FEATURES, config.dim, MEANING_DIM)
             measured = config.ap_channels[-1] + LOOK_FEATURES + PLACE_FEATURES
-            self.object_shortcut = nn.Linear(measured, MEANING_DIM, bias=False) if config.shortcuts else None
+            self.object_shortcut = nn.Linear(measured, MEANING_DIM, bias=False) if config.use_ap else None
             self.reasoner = Reasoner(config)
             visual_dim += 3 + self.reasoner.anchor_count
         else:
@@ -98,7 +98,7 @@ class InstanceRefer(nn.Module):
             semantics = self.semantics(label_vectors[:, 0])[scene.label_doubt.argmax(dim=1)]
             place = scene.place * config.use_glp
             objects = self.object_meaning(torch.cat([attributes, place], dim=-1))
-            if self.object_shortcut and self.ap and shapes is not None:
+            if self.object_shortcut and shapes is not None:
                 objects = objects + self.object_shortcut(torch.cat([shapes, scene.look, place], dim=-1))
             pairs = self.reasoner.pairs(scene.pairs)
         else:

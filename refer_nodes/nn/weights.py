@@ -14,9 +14,10 @@ from safetensors.torch import save
 from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
 from refer_nodes.nn.devices import placed
+from refer_nodes.nn.migration import migrated
 
 SHIPPED = Path(__file__).parent.parent / "weights"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _Config = TypeVar("_Config")
 _Network = TypeVar("_Network", bound=torch.nn.Module)
 
@@ -65,6 +66,7 @@ def load_weights(path: str | Path | None, model: str) -> tuple[dict[str, Any], d
     config = {
         name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(header["config"]).items()
     }
+    config, state = migrated(model, range(int(header["version"]), FORMAT_VERSION), config, state)
     return {**header, "config": config}, state
 
 

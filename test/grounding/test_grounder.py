@@ -1,16 +1,20 @@
+import json
 import math
-from dataclasses import make_dataclass, replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
+import torch
+from safetensors.torch import save_file
 from support import lounge, thing
 
 from bench.inputs import QUERIES, scene_of
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.boxes import Box
+from refer_nodes.grounding.config import PRESETS, GrounderConfig
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.grounding.network import InstanceRefer
-from refer_nodes.nn.weights import save_weights
+from refer_nodes.nn.weights import load_network
 from refer_nodes.scene import Pose2D, Scene, SceneObject
 
 ANSWERS = {
@@ -78,12 +82,20 @@ def test_the_fast_path_answers_as_pytorch_does(refer, count):
         assert ours == [(identity, pytest.approx(score, abs=1e-3)) for identity, score in theirs]
 
 
-def test_weights_from_before_the_shortcuts_still_load(refer, tmp_path):
-    config = replace(refer.grounder.config, shortcuts=False)
-    stored = make_dataclass("Stored", [name for name in vars(config) if name != "shortcuts"])
-    values = {name: value for name, value in vars(config).items() if name != "shortcuts"}
-    save_weights(tmp_path / "old", "grounder", stored(**values), InstanceRefer(config))
-    assert Grounder(tmp_path / "old", vectors=refer.grounder.vectors).config == config
+@pytest.mark.parametrize("shortcuts", [None, False, True])
+@pytest.mark.parametrize("preset", ["robot", "robot-no-ap", "paper-rp"])
+def test_format_1_weights_open_whole(tmp_path, preset, shortcuts):
+    """Their configuration had no `shortcuts` at first, and then one that said whether they were there."""
+    config = PRESETS[preset]
+    state = {name: torch.rand(value.shape).to(value) for name, value in InstanceRefer(config).state_dict().items()}
+    stored = {name: value for name, value in state.items() if shortcuts or "shortcut" not in name}
+    unused = {"object_shortcut.weight": torch.ones(1)} if shortcuts and preset == "robot-no-ap" else {}
+    fields = asdict(config) | ({} if shortcuts is None else {"shortcuts": shortcuts})
+    save_file(stored | unused, tmp_path / "old", {"model": "grounder", "version": "1", "config": json.dumps(fields)})
+    network, read, _ = load_network(tmp_path / "old", "grounder", GrounderConfig, InstanceRefer, torch.device("cpu"))
+    assert read == config
+    for name, value in network.state_dict().items():
+        assert value.equal(stored[name]) if name in stored else not value.any(), name
 
 
 def test_labels_never_trained_on(refer):

@@ -1,19 +1,19 @@
 # Every shipped weight file, from nothing, into runs/shipped. The same command resumes.
 - {command: shapes, out: runs/shipped/shapes}
 - &grounder
-  {command: grounder, shapes: runs/shipped/shapes/bank.pt, out: runs/shipped/grounder-1, network: {shortcuts: false}}
+  {command: grounder, shapes: runs/shipped/shapes/bank.pt, out: runs/shipped/grounder-1}
 - {<<: *grounder, start_from: runs/shipped/grounder-1/grounder.safetensors, out: runs/shipped/grounder-2,
    steps: 1000, learning_rate: 0.0012, drills: 0.35, seed: 1}
 - {<<: *grounder, start_from: runs/shipped/grounder-2/grounder.safetensors, out: runs/shipped/grounder-3,
-   steps: 3000, learning_rate: 0.002, drills: 0.2, seed: 2, network: {}}
+   steps: 3000, learning_rate: 0.002, drills: 0.2, seed: 2}
 - {<<: *grounder, start_from: runs/shipped/grounder-3/grounder.safetensors, out: runs/shipped/grounder-4,
-   steps: 1250, learning_rate: 0.0007, drills: 0.05, seed: 3, network: {}}
+   steps: 1250, learning_rate: 0.0007, drills: 0.05, seed: 3}
 - {<<: *grounder, start_from: runs/shipped/grounder-4/grounder.safetensors, out: runs/shipped/grounder-5,
-   steps: 5000, learning_rate: 0.0015, drills: 0.08, seed: 4, network: {}}
+   steps: 5000, learning_rate: 0.0015, drills: 0.08, seed: 4}
 - {<<: *grounder, start_from: runs/shipped/grounder-5/grounder.safetensors, out: runs/shipped/grounder-6,
-   steps: 2000, learning_rate: 0.0008, drills: 0.05, seed: 5, network: {}}
+   steps: 2000, learning_rate: 0.0008, drills: 0.05, seed: 5}
 - {<<: *grounder, start_from: runs/shipped/grounder-6/grounder.safetensors, out: runs/shipped/grounder-7,
-   steps: 1500, learning_rate: 0.0005, drills: 0.03, seed: 6, network: {}}
+   steps: 1500, learning_rate: 0.0005, drills: 0.03, seed: 6}
 - {command: average, first: runs/shipped/grounder-6/grounder.safetensors,
    second: runs/shipped/grounder-7/grounder.safetensors, out: runs/shipped/grounder.safetensors}
 - {command: captioner, out: runs/shipped/captioner, export: runs/shipped/captioner.safetensors}
