@@ -1,5 +1,6 @@
 # `make demo` and `make test` each set up .venv from a fresh clone.
-PYTHON ?= python3
+# A sourced ROS distribution needs its own Python. Otherwise that of .python-version is preferred.
+PYTHON ?= $(if $(ROS_DISTRO),python3,$(or $(shell command -v python$(file < .python-version)),python3))
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
