@@ -12,7 +12,7 @@ import numpy as np
 from refer_nodes.captioning.loading import own_detector
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture, Frame, Keyframe, Scan
-from refer_nodes.layout.objects import is_shown
+from refer_nodes.layout.objects import shown_among
 from refer_nodes.layout.scene import scene_of
 from refer_nodes.mapping import fusion
 from refer_nodes.mapping.editing import edit
@@ -86,7 +86,7 @@ def _readable(captures: Iterable[Capture]) -> Iterator[tuple[Capture, Frame | Sc
 
 def _added(evidence: Evidence, frame: Frame, view: View, keenness: float = 1.0) -> Keyframe:
     boxes = fusion.add_view(evidence, frame, view, keenness)
-    return Keyframe(frame, {track.id: box for track, box in boxes.items() if is_shown(track, evidence)})
+    return Keyframe(frame, {track.id: boxes[track] for track in shown_among(list(boxes), evidence)})
 
 
 class Pipeline:

@@ -1,7 +1,7 @@
 # The classes that perception names, by family. Views that disagree within a family are taken for one object.
 #   size  generous bounds in metres: the least of its longest side, the most of its length, the most of its height
 #   is    standing: reaches the floor; raised: is off it; flat: lies in a wall; glazed: has a front that returns no depth;
-#         wall-like, floor-like: lies in that plane; pictorial: may show people; potted: its crown may be all that is seen;
+#         wall-like, floor-like: lies in that plane; pictorial: may show people;
 #         leafy: looks grey against a window
 #   part_of  what a detector may report it as a part of
 #   also  other names, by which it is recognised too, and by which detectors may report it
@@ -69,7 +69,7 @@ lamp:
   floor lamp: {size: [1, 1.5, 2.3], is: standing}
   ceiling light: {size: [.15, 2.5, 1.3], is: raised, also: [pendant light]}
 plant:
-  plant: {size: [.15, 3.5, 3.2], is: potted leafy, also: [potted plant, houseplant]}
+  plant: {size: [.15, 3.5, 3.2], is: leafy, also: [potted plant, houseplant]}
   flowers: {size: [.12, 1, 1.2]}
   vase: {size: [.08, .8, 1.3], part_of: plant}
 bin:

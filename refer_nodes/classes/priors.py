@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -93,8 +93,14 @@ def as_known_classes(names: tuple[str, ...]) -> np.ndarray:
     return np.array([[prior(name).name == known for known in classes()] for name in names], np.float32)
 
 
+@lru_cache(maxsize=4096)
+def family_of(label: str) -> str:
+    return prior(class_named(label)).family
+
+
 def akin(first: str, second: str) -> bool:
-    return prior(first).family == prior(second).family
+    """The one meaning of "same kind": a sofa and an ottoman, or "Bob's chair" and a stool."""
+    return family_of(first) == family_of(second)
 
 
 def _legs(known: Prior) -> float:

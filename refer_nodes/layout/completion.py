@@ -8,9 +8,7 @@ import numpy as np
 
 from refer_nodes.classes.priors import prior
 from refer_nodes.geometry.boxes import Box, vector3
-from refer_nodes.scene import SceneObject
 
-_TALLEST_POT = 0.6
 _FLAT_THICKNESS = 0.06
 _OFF_WALL = 0.25  # metres, which allow for depth noise across a room
 
@@ -40,20 +38,3 @@ def hung(box: Box, points: np.ndarray, walls: Iterable[Box]) -> Box:
             center = frame.to_map(np.array([(start[0] + end[0]) / 2, middle[1], 0.0]))
             return Box(vector3(center), vector3([end[0] - start[0], _FLAT_THICKNESS, box.size[2]]), frame.yaw)
     return box
-
-
-def is_depicted(item: SceneObject, pictures: Iterable[Box]) -> bool:
-    """A detector also finds the phone on a poster. That one has no depth of its own."""
-    if "flat" in prior(item.label).traits or item.cloud is None or min(item.box.size[:2]) > _FLAT_THICKNESS:
-        return False
-    return any(box.contains(item.cloud.points, 0.02).mean() > 0.9 for box in pictures)
-
-
-def potted(plant: Box, others: Iterable[Box], floor: float) -> Box:
-    """A detector may see a plant's crown alone. With nothing to stand on, its pot is on the floor."""
-    beneath = np.array([*plant.center[:2], plant.bottom - 0.1])
-    if not 0 < plant.bottom - floor < min(_TALLEST_POT, plant.size[2]) or any(
-        box.contains(beneath, 0.1) for box in others
-    ):
-        return plant
-    return Box((*plant.center[:2], (plant.top + floor) / 2), (*plant.size[:2], plant.top - floor), plant.yaw)

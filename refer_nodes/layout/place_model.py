@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from refer_nodes.classes.priors import label_endings, prior
+from refer_nodes.nn.perceptron import Layers, probability
 from refer_nodes.scene import SceneObject
 
 SHIPPED = Path(__file__).with_name("places.json")
@@ -50,7 +51,7 @@ class PlaceModel:
     bias: Sequence[float]
     classes: Mapping[str, Sequence[float]]  # log odds of each place
     synonyms: Mapping[str, str]
-    layers: Sequence[np.ndarray]  # of the merging network, each (inputs + 1, outputs) with the bias last
+    layers: Layers  # of the merging network
 
     def contents(self, things: Sequence[SceneObject]) -> Contents:
         named = {label: class_of(label, self.classes, self.synonyms) for label in {item.label for item in things}}
@@ -60,10 +61,7 @@ class PlaceModel:
 
     def same_place(self, features: np.ndarray) -> np.ndarray:
         """(pairs,) probability, from (pairs, F) features of two groups."""
-        for layer in self.layers[:-1]:
-            features = np.maximum(features @ layer[:-1] + layer[-1], 0)
-        logit = features @ self.layers[-1][:-1, 0] + self.layers[-1][-1, 0]
-        return (1 + np.tanh(logit / 2)) / 2
+        return probability(self.layers, features)
 
     @staticmethod
     def read(path: Path) -> "PlaceModel":

@@ -8,7 +8,7 @@ import numpy as np
 from refer_nodes.geometry.boxes import Box, fit_box, vector3, yaw_rotation
 from refer_nodes.geometry.layout import Layout
 from refer_nodes.geometry.transforms import apply
-from refer_nodes.layout.objects import doubtful, things
+from refer_nodes.layout.objects import things
 from refer_nodes.layout.places import with_places
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.packing import packed
@@ -50,9 +50,10 @@ def _tilted(scene: Scene, transform: np.ndarray, frame_id: str) -> Scene:
 
 def scene_of(evidence: Evidence) -> Scene:
     cloud = evidence.surfaces.cloud()
-    objects = (*things(evidence), *_walls_and_floors(evidence.structure, cloud.points))
+    shown, doubtful = things(evidence)
+    objects = (*shown, *_walls_and_floors(evidence.structure, cloud.points))
     scene = Scene(objects, cloud if len(cloud) else None, evidence.frame_id, evidence.robot, evidence.anchor)
-    scene = replace(scene, doubtful=tuple(doubtful(evidence)))
+    scene = replace(scene, doubtful=tuple(doubtful))
     scene = with_places(scene, given={track.id: track.place_name for track in evidence.tracks if track.place_name})
     if evidence.anchor and evidence.is_reported_in_anchor:
         scene = _tilted(scene, evidence.anchor.pose, evidence.anchor.frame_id)

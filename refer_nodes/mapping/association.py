@@ -1,103 +1,164 @@
-"""Deciding when two sets of points are one object."""
+"""Deciding when instances and tracks are one object, by a model fitted on generated rooms."""
 
-import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from refer_nodes.classes import priors
-from refer_nodes.geometry.boxes import fit_box
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.mapping.track import TOUCH, Track, share_touching, touching
-from refer_nodes.mapping.visibility import Visibility
-from refer_nodes.perception.instances import Instance
+from refer_nodes.mapping.config import MAP
+from refer_nodes.mapping.models import shipped_models
+from refer_nodes.mapping.summary import Summaries, Summary
+from refer_nodes.mapping.track import Track
+from refer_nodes.mapping.visibility import ScanSight, Sight
 
-_REACH = (2 * TOUCH, 2 * TOUCH, 0.3)  # a stem or legs may be unseen between two parts of one thing
+_DISTANCES = (0.04, 0.08, 0.2)  # metres; the shares of points that lie so near the other are features
+_TOUCHING = _DISTANCES[1]
 
 
-def within_reach(track: Track, cloud: Cloud) -> bool:
-    sides = zip(*track.solid.bounds, *cloud.bounds, _REACH, strict=True)
-    return all(
-        low < other_high + reach and high > other_low - reach for low, high, other_low, other_high, reach in sides
+def within_reach(first: Sequence[Cloud], second: Sequence[Cloud]) -> np.ndarray:
+    """(A, B) mask of those whose bounds nearly meet."""
+    one, other = (np.reshape([cloud.bounds for cloud in clouds], (-1, 2, 3)) for clouds in (first, second))
+    gap = np.maximum(one[:, None, 0] - other[None, :, 1], other[None, :, 0] - one[:, None, 1])
+    return (gap < MAP.reach).all(axis=-1)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    pieces: Summaries
+    small: np.ndarray  # (P,) the piece with fewer voxels
+    large: np.ndarray
+    is_new: np.ndarray  # (N,) an instance of this view, and no track
+    apart: np.ndarray  # (P,) views that showed the two as two
+    in_view: np.ndarray  # (N, K) of the samples
+
+    @cached_property
+    def distances(self) -> np.ndarray:
+        """(2, P, K) from the small one's samples to the large one, and back."""
+        own, other = np.r_[self.small, self.large], np.r_[self.large, self.small]
+        found = np.empty((len(own), MAP.sample))
+        for index in np.unique(other):
+            tree, rows = self.pieces.each[index].cloud.tree, other == index
+            found[rows] = tree.query(self.pieces.samples[own[rows]], distance_upper_bound=max(MAP.reach))[0]
+        return found.clip(max=max(MAP.reach)).reshape(2, -1, MAP.sample)
+
+    @cached_property
+    def touching(self) -> np.ndarray:
+        """(2, P): of what the view shows of each, the share that lies on the other. With none in view, of it all."""
+        near, in_view = self.distances < _TOUCHING, self.in_view[[self.small, self.large]]
+        return ((near & in_view).sum(axis=-1) + near.mean(axis=-1)) / (in_view.sum(axis=-1) + 1)
+
+    @cached_property
+    def features(self) -> np.ndarray:
+        pieces, small, large = self.pieces, self.small, self.large
+        columns = [*self._of_one(0, small, large), *self._of_one(1, large, small)]
+        both = np.concatenate([pieces.in_box_of(small, large), pieces.in_box_of(large, large)], axis=1)
+        union, offset = np.ptp(both, axis=1) + MAP.object_voxel, pieces.center[small] - pieces.center[large]
+        rise = (pieces.size[small, 2] - pieces.size[large, 2]) / 2
+        columns += [
+            self.distances.min(axis=(0, 2)) / max(MAP.reach),
+            np.log1p(np.hypot(*offset.T[:2]) / pieces.size[large, :2].max(axis=1)),
+            *np.tanh([2 * (offset[:, 2] + rise), 2 * (offset[:, 2] - rise)]),  # of their tops, and their bottoms
+            np.log(union[:, :2] / (pieces.size[large, :2] + MAP.object_voxel)).sum(axis=1).clip(0, 2),
+            *pieces.against_limits(union, small).T,
+            *pieces.against_limits(union, large).T,
+            np.minimum(self.apart / np.minimum(pieces.views[small], pieces.views[large]), 1.5),
+            np.log1p(np.minimum(self.apart, MAP.memory)),
+            pieces.family[small] == pieces.family[large],
+            np.array(
+                [_likeness(pieces.each[one], pieces.each[other]) for one, other in zip(small, large, strict=True)]
+            ),
+        ]
+        return np.column_stack(columns)
+
+    def _of_one(self, side: int, own: np.ndarray, other: np.ndarray) -> list[np.ndarray]:
+        pieces, inside = self.pieces, self.pieces.inside(own, other)
+        return [
+            *((self.distances[side] < distance).mean(axis=1) for distance in _DISTANCES),
+            self.touching[side],
+            self.in_view[own].mean(axis=1),
+            inside.all(axis=-1).mean(axis=1),
+            inside[..., :2].all(axis=-1).mean(axis=1),
+            np.log(pieces.voxels[own]),
+            np.log(pieces.size[own].min(axis=1)),
+            np.log(pieces.views[own]),
+            pieces.score[own],
+            self.is_new[own],
+            *pieces.against_limits(pieces.size[own], own).T[:2],
+        ]
+
+
+def _likeness(first: Summary, second: Summary) -> list[float]:
+    """In their names and their looks. A map may hold the embeddings of another namer, or none."""
+    names = sum((share * second.families.get(family, 0.0)) ** 0.5 for family, share in first.families.items())
+    one, other = first.embedding, second.embedding
+    looks = [0.0, 0.0]
+    if one is not None and other is not None and one.shape == other.shape:
+        looks = [1.0, 1 - float(one @ other)]
+    hues = [0.0, 0.0]
+    if first.color and second.color:
+        ratios = np.log(np.add(first.color, 20.0) / np.add(second.color, 20.0))
+        hues = [abs(ratios.mean()), ratios.std()]
+    return [names, first.label == second.label, *looks, *hues]
+
+
+Judge = Callable[[Pairs], np.ndarray]  # the (P,) probability of being one object
+
+
+def fitted(pairs: Pairs) -> np.ndarray:
+    return shipped_models().association(pairs.features)
+
+
+def same_object(
+    first: Sequence[Track | Summary],
+    second: Sequence[Track | Summary],
+    sight: Sight | ScanSight | None = None,
+    judge: Judge = fitted,
+) -> np.ndarray:
+    """(A, B) probabilities, NaN for those out of each other's reach. A Summary stands for an instance of this view."""
+    every = list(dict.fromkeys([*first, *second]))
+    each, number = (
+        [one.summary if isinstance(one, Track) else one for one in every],
+        {one: n for n, one in enumerate(every)},
     )
+    rows, columns = (np.array([number[one] for one in side], int) for side in (first, second))
+    near = within_reach([each[row].cloud for row in rows], [each[column].cloud for column in columns])
+    near &= rows[:, None] != columns
+    result = np.full(near.shape, np.nan)
+    if not near.any():
+        return result
+    ends = np.sort([rows[near.nonzero()[0]], columns[near.nonzero()[1]]], axis=0)
+    ends, back = np.unique(ends, axis=1, return_inverse=True)
+    pieces = Summaries(each)
+    small, large = np.where(pieces.voxels[ends[0]] > pieces.voxels[ends[1]], ends[::-1], ends)
+    is_new, in_view = np.array([isinstance(one, Summary) for one in every]), np.ones(pieces.samples.shape[:2], bool)
+    if sight:
+        in_view = sight.of(pieces.samples.reshape(-1, 3)).confirmed.reshape(in_view.shape) | is_new[:, None]
+    couples = [(every[one], every[other]) for one, other in zip(small, large, strict=True)]
+    pairs = Pairs(pieces, small, large, is_new, np.array([_seen_apart(*couple) for couple in couples]), in_view)
+    probabilities = judge(pairs)
+    for index, couple in enumerate(couples):
+        if (said := _as_edited(couple, (pairs.distances[:, index] < _TOUCHING).mean(axis=1))) is not None:
+            probabilities[index] = said
+    result[near] = probabilities[back.ravel()]
+    return result
 
 
-def _fits_together(label: str, first: np.ndarray, second: np.ndarray) -> bool:
-    return not priors.too_large(label, fit_box(np.vstack([first, second]), trim=0.01))
+def _seen_apart(first: Track | Summary, second: Track | Summary) -> float:
+    if isinstance(first, Track) and isinstance(second, Track):
+        return max(first.apart_from[second.id], second.apart_from[first.id])
+    return isinstance(first, Summary) and isinstance(second, Summary)
 
 
-def affinity(instance: Instance, track: Track, visibility: Visibility) -> float:
-    """Above 0 if the instance is a view of the track; more is surer."""
-    points = instance.cloud.points
-    if not within_reach(track, instance.cloud):
-        return 0.0
-    of_instance = share_touching(points, track.solid)
-    if not of_instance:
-        return 0.0
-    in_view = track.voxels.points[visibility.confirmed & (track.voxels.hits > track.voxels.misses)]
-    of_track = share_touching(in_view, instance.cloud) if len(in_view) > 5 else 0.0
-    if priors.akin(instance.detection.label, track.label):
-        overlap = max(of_instance, of_track)
-        if overlap > 0.6 or (overlap > 0.25 and _fits_together(track.label, points, track.solid.points)):
-            return 0.2 + of_instance + of_track
-        return 0.0
-    # Under another label, both must be the same surface: a cup lies wholly near its table, but not the reverse.
-    return of_instance + of_track if min(of_instance, of_track) > 0.5 else 0.0
-
-
-def is_part(instance: Instance, whole: Instance) -> bool:
-    """Whether two instances of one frame are pieces of one thing, such as a chair's seat and its legs."""
-    first, second = instance.cloud.points, whole.cloud.points
-    if not priors.akin(instance.detection.label, whole.detection.label):
+def _as_edited(couple: tuple[Track | Summary, Track | Summary], touching: np.ndarray) -> bool | None:
+    """What a user's edits settle. What they merged or renamed goes on being detected in pieces, under its old names."""
+    edited = [isinstance(one, Track) and one.is_edited for one in couple]
+    if all(edited):
         return False
-    smaller, larger = sorted((first, second), key=len)
-    footprint = fit_box(larger, trim=0.02)
-    within = (np.abs(footprint.to_local(smaller))[:, :2] < np.array(footprint.size[:2]) / 2 + 0.08).all(axis=1).mean()
-    scrap = len(smaller) < 0.25 * len(larger) and touching(smaller, Cloud(larger)).any()
-    return bool(within > 0.6 or scrap) and _fits_together(whole.detection.label, first, second)
-
-
-def is_piece_of_edited(label: str, points: np.ndarray, track: Track) -> bool:
-    """What a user has merged or renamed goes on being detected in pieces, and under its old names."""
-    if not track.is_edited or not any(priors.akin(label, known) for known in track.votes):
-        return False
-    return share_touching(points, track.solid) > 0.6
-
-
-def same_object(first: Track, second: Track) -> bool:
-    if not within_reach(first, second.solid) or (first.is_edited and second.is_edited):
-        return False
-    for piece, edited in ((first, second), (second, first)):
-        if edited.is_edited:
-            return is_piece_of_edited(piece.label, piece.solid.points, edited)
-    shares = [share_touching(one.solid.points, other.solid) for one, other in ((first, second), (second, first))]
-    if not priors.akin(first.label, second.label):
-        smaller, larger = sorted((first, second), key=lambda track: len(track.solid))
-        return min(shares) > 0.55 or (priors.prior(smaller.label).part_of == larger.label and max(shares) > 0.5)
-    smaller, larger = sorted((first, second), key=lambda track: track.box.volume)
-    scrap = priors.has(larger.label, "standing") and smaller.box.volume < 0.3 * larger.box.volume
-    if scrap and larger.box.contains(smaller.solid.points, 0.05).mean() > 0.85:
-        return True
-    apart = math.dist(first.box.center[:2], second.box.center[:2])
-    # Two such things cannot stand on one spot, however often a detector parts them.
-    stacked = apart < 0.45 * max(larger.box.size[:2]) and priors.has(larger.label, "unstacked")
-    if (
-        stacked
-        and larger.box.contains(smaller.solid.points * [1, 1, 0] + [0, 0, larger.box.center[2]], 0.08).mean() > 0.55
-    ):
-        return any(_fits_together(one.label, first.solid.points, second.solid.points) for one in (first, second))
-    if first.apart_from[second.id] >= (0.7 if max(shares) > 0.75 else 0.4) * min(first.hits, second.hits):
-        return False
-    if max(shares) > 0.75:
-        return True
-    # One within the other's footprint: the seat and the legs of a chair, or the crown and the pot of a plant.
-    boxed = max(
-        (np.abs(other.box.to_local(one.solid.points)) < np.array(other.box.size) / 2 + [0.05, 0.05, np.inf])
-        .all(axis=1)
-        .mean()
-        for one, other in ((first, second), (second, first))
-    )
-    # Views from different sides may share no surface, yet two things cannot stand on one spot.
-    concentric = apart < 0.6 * min(max(track.box.size[:2]) for track in (first, second))
-    return (max(shares) > 0.25 or boxed > 0.6 or concentric) and _fits_together(
-        first.label, first.solid.points, second.solid.points
-    )
+    if not any(edited):
+        return None
+    side = edited.index(False)
+    piece, whole = (one.summary if isinstance(one, Track) else one for one in (couple[side], couple[1 - side]))
+    known = sum(share for family, share in piece.families.items() if family in whole.families) > 0.5
+    return True if known and touching[side] > MAP.piece_of_edited else None

@@ -1,17 +1,18 @@
 """All that a map knows. Only this is stored, corrected and edited; `layout/` turns it into a Scene."""
 
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
 from refer_nodes.geometry.transforms import interpolate
 from refer_nodes.mapping.association import same_object
+from refer_nodes.mapping.config import MAP
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.structure import Structure
 from refer_nodes.mapping.track import Track
 from refer_nodes.scene import Anchor, Pose2D, Scene
 
-SURFACE_VOXEL = 0.05
 _STEPS = 20  # in which a loop closure's correction is spread along the way
 
 
@@ -24,7 +25,7 @@ class Evidence:
     is_reported_in_anchor: bool = False  # for a slight tilt, boxes are turned back into the input's own frame
     robot: Pose2D | None = None
     tracks: list[Track] = field(default_factory=list)
-    surfaces: VoxelCloud = field(default_factory=lambda: VoxelCloud(SURFACE_VOXEL))
+    surfaces: VoxelCloud = field(default_factory=lambda: VoxelCloud(MAP.surface_voxel))
     structure: Structure = field(default_factory=Structure)
     keyframes: int = 0
     next_id: int = 1
@@ -55,6 +56,9 @@ class Evidence:
     def is_empty(self) -> bool:
         return not (self.tracks or len(self.surfaces) or self.structure.storeys.floors or self.structure.stretches)
 
+    def floor_under(self, track: Track) -> float | None:
+        return self.structure.storeys.floor_under(track.center[2])
+
     def correct(self, jump: np.ndarray, drifted: bool) -> None:
         """Follows a jump of the localiser.
 
@@ -75,10 +79,9 @@ class Evidence:
         """Puts back what was loaded, in place of whatever views with wrong poses have made of it."""
         loaded = [track for track in saved.tracks if track.last_keyframe <= self.loaded_at]
         solid, ids = [track for track in loaded if len(track.voxels)], {track.id for track in loaded}
-        later = (track for track in self.tracks if track.id not in ids)
-        self.tracks = [
-            *loaded,
-            *(one for one in later if one.is_edited or one.given or not any(same_object(one, old) for old in solid)),
-        ]
+        later = [track for track in self.tracks if track.id not in ids]
+        seen = [track for track in later if not (track.is_edited or track.given)]
+        again = set(compress(seen, (same_object(seen, solid) > 0.5).any(axis=1)))
+        self.tracks = [*loaded, *(track for track in later if track not in again)]
         saved.surfaces.keep(saved.surfaces.keyframes <= self.loaded_at)
         self.surfaces.absorb(saved.surfaces)

@@ -2,25 +2,21 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from refer_nodes.classes import priors
 from refer_nodes.frame import Box2D, Frame, Scan
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import heading_of
-from refer_nodes.mapping.association import affinity, is_part, same_object, within_reach
+from refer_nodes.mapping.association import Judge, fitted, same_object, within_reach
+from refer_nodes.mapping.config import MAP
 from refer_nodes.mapping.evidence import Evidence
+from refer_nodes.mapping.summary import Summary
 from refer_nodes.mapping.track import Track
 from refer_nodes.mapping.visibility import ScanSight, Sight, Visibility
 from refer_nodes.perception.instances import Instance, View
 from refer_nodes.scene import Pose2D
-
-_FORGOTTEN_AT = 0.15  # belief
-_DETECTABLE_CELLS = 60
-_EARLIER_VIEW_WEIGHT, _MOST_EARLIER_MISSES = 0.2, 1.0
-_GONE_WEIGHT = 5.0  # seeing through an object's place is far stronger evidence than not detecting it
-_LEAST_WEIGHT = 0.01  # of a surface seen in the dark: it is an obstacle still, but its colour is unknown
 
 Readings = dict[Track, list[Instance]]
 
@@ -40,7 +36,9 @@ class _Seen:
         return self.has_color or not track.appearance.in_color
 
 
-def add_view(evidence: Evidence, frame: Frame, view: View, keenness: float = 1.0) -> dict[Track, Box2D]:
+def add_view(
+    evidence: Evidence, frame: Frame, view: View, keenness: float = 1.0, judge: Judge = fitted
+) -> dict[Track, Box2D]:
     """Returns where each track was detected in the frame.
 
     `keenness` is below 1 for views in which objects are often overlooked, so that a miss says less.
@@ -53,7 +51,7 @@ def add_view(evidence: Evidence, frame: Frame, view: View, keenness: float = 1.0
     lasting = surface.valid & ~view.passing
     seen = _Seen(surface.cloud(lasting), Cloud(frustum), frame.has_color, keenness, sight.exposure[lasting])
     boxes = {}
-    for track, instances in _fuse(evidence, view.instances, sight, seen).items():
+    for track, instances in _fuse(evidence, view.instances, sight, seen, judge).items():
         boxes[track] = max((found.detection for found in instances), key=lambda found: found.area).box
         track.last_seen = frame.stamp or track.last_seen
         if frame.has_color:
@@ -69,91 +67,85 @@ def add_scan(evidence: Evidence, scan: Scan, instances: list[Instance] | None, f
         evidence.surfaces.add(scan.cloud, keyframe=evidence.keyframes)
         evidence.revision += 1
     else:
-        _fuse(evidence, instances, ScanSight(scan), _Seen(scan.cloud, scan.cloud, has_color=False))
+        _fuse(evidence, instances, ScanSight(scan), _Seen(scan.cloud, scan.cloud, has_color=False), fitted)
 
 
-def _fuse(evidence: Evidence, instances: list[Instance], sight: Sight | ScanSight, seen: _Seen) -> Readings:
+def _fuse(
+    evidence: Evidence, instances: list[Instance], sight: Sight | ScanSight, seen: _Seen, judge: Judge
+) -> Readings:
     surfaces, evidence.revision = evidence.surfaces, evidence.revision + 1
     surfaces.misses += 2 * sight.of(surfaces.points).vacant
     surfaces.keep(surfaces.misses <= surfaces.hits)
-    nearby = [track for track in evidence.tracks if len(track.voxels) and within_reach(track, seen.extent)]
+    solid = [track for track in evidence.tracks if len(track.voxels)]
+    nearby = list(compress(solid, within_reach([track.solid for track in solid], [seen.extent])[:, 0]))
     visible = {track: sight.of(track.voxels.points) for track in nearby}
-    readings = _assign(evidence, instances, visible, seen.keenness)
+    readings = _assign(evidence, instances, nearby, sight, judge)
     for track, visibility in visible.items():
         if track not in readings:
-            counts = seen.could_show(track) and not track.is_edited
-            _contradict(track, visibility, seen.keenness * visibility.exposure * counts)
+            _contradict(track, visibility, seen.keenness * (seen.could_show(track) and not track.is_edited))
     for track, found in readings.items():
         track.see(found, visible.get(track), sight.viewer)
         track.last_keyframe = evidence.keyframes
         track.appearance.in_color |= seen.has_color
-    for track in readings:
-        kin = (other for other in readings if other is not track and priors.akin(other.label, track.label))
-        track.apart_from.update(other.id for other in kin)
-    _merge(evidence, readings, nearby)
-    surfaces.add(seen.cloud, np.maximum(seen.exposure, _LEAST_WEIGHT), evidence.keyframes)
+    clouds = [track.solid for track in readings]
+    for track, near in zip(readings, within_reach(clouds, clouds), strict=True):
+        track.apart_from.update(other.id for other in compress(readings, near) if other is not track)
+    if sight.viewer is not None:  # a scan shows each object whole
+        _merge(evidence, readings, nearby, sight, judge)
+    surfaces.add(seen.cloud, np.maximum(seen.exposure, MAP.least_exposure), evidence.keyframes)
     for track in {*nearby, *readings}:
         if len(track.voxels) and seen.could_show(track):
-            track.looks = seen.keenness * float(np.median(surfaces.hits_at(track.solid.points)))
-    evidence.tracks = [track for track in evidence.tracks if not _is_forgotten(track)]
+            track.times_measured = seen.keenness * float(np.median(surfaces.hits_at(track.summary.sample)))
+    evidence.tracks = [track for track in evidence.tracks if not track.is_forgotten]
     return readings
 
 
-def _is_forgotten(track: Track) -> bool:
-    return track.misses > track.hits if track.is_edited else bool(track.misses) and track.belief <= _FORGOTTEN_AT
-
-
 def _assign(
-    evidence: Evidence, instances: list[Instance], visible: dict[Track, Visibility], keenness: float
+    evidence: Evidence, instances: list[Instance], tracks: list[Track], sight: Sight | ScanSight, judge: Judge
 ) -> Readings:
-    readings: Readings = defaultdict(list)
-    affinities = {
-        instance: {track: affinity(instance, track, visibility) for track, visibility in visible.items()}
-        for instance in instances
-    }
-    # The surest go first. A second instance joins a track only as a part of the first.
-    for instance in sorted(instances, key=lambda found: -max(affinities[found].values(), default=0.0)):
-        open_tracks = {
-            track: value
-            for track, value in affinities[instance].items()
-            if value and (track not in readings or is_part(instance, readings[track][0]))
-        }
-        track = max(open_tracks, key=open_tracks.__getitem__, default=None)
-        if track is None:
+    """Each instance goes to its likeliest track, the surest first. Two share a track only as pieces of one thing."""
+    new = [Summary.of(instance) for instance in instances]
+    of_track, of_each_other = np.hsplit(same_object(new, [*tracks, *new], sight, judge), [len(tracks)])
+    of_track = np.nan_to_num(of_track)
+    members: dict[Track, list[int]] = defaultdict(list)
+    for index in np.argsort(-of_track.max(axis=1, initial=0), kind="stable").tolist():
+        likely = (tracks[column] for column in np.argsort(-of_track[index]) if of_track[index, column] > 0.5)
+        free = (one for one in likely if one.is_edited or not (of_each_other[index, members.get(one, [])] < 0.5).any())
+        if (track := next(free, None)) is None:
             track, evidence.next_id = Track(evidence.next_id), evidence.next_id + 1
-            # Earlier views that held this surface and found nothing there speak against it too.
-            earlier = float(np.median(evidence.surfaces.hits_at(instance.cloud.points)))
-            track.misses = min(_MOST_EARLIER_MISSES, keenness * _EARLIER_VIEW_WEIGHT * earlier)
             evidence.tracks.append(track)
-        readings[track].append(instance)
-    return dict(readings)
+        members[track].append(index)
+    return {track: [instances[index] for index in indices] for track, indices in members.items()}
 
 
-def _contradict(track: Track, visibility: Visibility, keenness: float) -> None:
+def _contradict(track: Track, visibility: Visibility, weight: float) -> None:
+    """A view that measured the track's place found no object there."""
     solid = track.voxels.hits > track.voxels.misses
-    if not solid.any():
-        track.miss(1.0)
-    elif (
-        visibility.vacant[solid].mean() > 0.4 and visibility.vacant[solid].sum() > 2 * visibility.confirmed[solid].sum()
-    ):
-        track.miss(_GONE_WEIGHT)
-    elif (in_view := visibility.confirmed[solid].mean()) > 0.35:
-        track.miss(
-            keenness
-            * min(1.0, in_view / 0.6)
-            * min(1.0, visibility.cells / _DETECTABLE_CELLS / 4)
-            * (visibility.cells > _DETECTABLE_CELLS)
-        )
+    solid |= not solid.any()
+    vacant, in_view = visibility.vacant[solid].mean(), visibility.confirmed[solid].mean()
+    if vacant > max(MAP.seen_through, 2 * in_view):
+        track.see_through()
+    elif in_view > MAP.in_view[0] and visibility.cells > MAP.detectable_cells[0]:
+        plainness = min(1.0, in_view / MAP.in_view[1]) * min(1.0, visibility.cells / MAP.detectable_cells[1])
+        track.miss(weight * visibility.exposure * plainness)
 
 
-def _merge(evidence: Evidence, readings: Readings, nearby: list[Track]) -> None:
+def _merge(evidence: Evidence, readings: Readings, nearby: list[Track], sight: Sight | ScanSight, judge: Judge) -> None:
     """Joins tracks that have turned out to be one object. An edited one lives on, or else the older."""
-    candidates = list(dict.fromkeys([*nearby, *readings]))
-    for track in list(readings):
-        for other in list(candidates):
-            if other is not track and track in candidates and other in candidates and same_object(track, other):
-                track, other = sorted((track, other), key=lambda one: (not one.is_edited, evidence.tracks.index(one)))
-                track.absorb(other)
-                evidence.tracks.remove(other)
-                candidates.remove(other)
-                readings[track] = readings.get(track, []) + readings.pop(other, [])
+    changed, every = list(readings), list(dict.fromkeys([*readings, *nearby]))
+    same = same_object(changed, every, sight, judge)
+    groups = {track: [track] for track in every}
+    differ = {frozenset((changed[row], every[column])) for row, column in np.argwhere(same <= 0.5)}
+    for row, column in sorted(np.argwhere(same > 0.5).tolist(), key=lambda pair: -same[pair[0], pair[1]]):
+        first, second = groups[changed[row]], groups[every[column]]
+        joined = [*first, *second]
+        if first is second or sum(track.is_edited for track in joined) > 1:
+            continue
+        if not any(frozenset((one, other)) in differ for one in first for other in second):
+            groups |= dict.fromkeys(joined, joined)
+    for group in {id(group): group for group in groups.values() if group[1:]}.values():
+        track, *others = sorted(group, key=lambda one: (not one.is_edited, evidence.tracks.index(one)))
+        for other in others:
+            track.absorb(other)
+            evidence.tracks.remove(other)
+            readings[track] = readings.get(track, []) + readings.pop(other, [])

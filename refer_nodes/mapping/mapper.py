@@ -15,6 +15,7 @@ from refer_nodes.geometry.transforms import heading_of, separation
 from refer_nodes.mapping.conventions import Conventions
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.packing import evidence_of
+from refer_nodes.mapping.registration import Registration
 from refer_nodes.mapping.scan_up import up_of_scan
 from refer_nodes.notices import Notices
 from refer_nodes.perception.planes import level_pose
@@ -55,6 +56,7 @@ class Mapper:
         self._alone: Evidence | None = None
         self._still_since: Frame | None = None  # the first frame of the map that stands alone
         self._map_from_odom: np.ndarray | None = None
+        self._register = Registration()
         self._judged_points = 0  # of the largest whole map whose up was found
         self.conventions = Conventions(_up_of(self.lasting) if self._saved else None)
 
@@ -92,7 +94,7 @@ class Mapper:
 
     def begin_again(self, evidence: Evidence) -> None:
         evidence.next_id = max(evidence.next_id, self.lasting.next_id)  # others may know the old ids
-        self.lasting, self._map_from_odom = evidence, None
+        self.lasting, self._map_from_odom, self._register = evidence, None, Registration()
 
     def settle(self, scene: Scene) -> None:
         """The map never goes back behind this scene of it, as after an edit."""
@@ -103,7 +105,7 @@ class Mapper:
     def place_frame(self, capture: Capture, frame: Frame, max_range: float) -> tuple[Evidence, Frame]:
         """The map for this frame, and the frame with a pose in it. With no TF, views fuse while the camera is still."""
         if frame.map_from_camera is not None:
-            return self._lasting(capture), frame
+            return self._lasting(capture), self._register(frame, max_range)
         self._notices.warn(
             f"The camera has no pose in {self._map_frame!r}: working frame by frame, with 'up' taken from the floor."
         )
@@ -170,5 +172,6 @@ class Mapper:
                 # Until its first jump the robot may have been lost, and have seen through all that was loaded.
                 was_lost = self.lasting.corrected_at == self.lasting.loaded_at
                 self.lasting.correct(jump, drifted)
+                self._register = Registration()
                 if self._saved and was_lost:
                     self.lasting.restore(evidence_of(self._saved))

@@ -8,15 +8,16 @@ import numpy as np
 
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.boxes import Box, vector3
-from refer_nodes.mapping.evidence import SURFACE_VOXEL, Evidence
+from refer_nodes.mapping.config import MAP
+from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.grid import VoxelCloud
 from refer_nodes.mapping.storage import anchor_entry, anchor_from, object_entry, object_from
 from refer_nodes.mapping.structure import Structure
-from refer_nodes.mapping.track import VOXEL, Track
+from refer_nodes.mapping.track import Track
 from refer_nodes.scene import Packed, Pose2D, Scene, SceneObject
 
 _TRACK_FIELDS = {
-    "hits": float, "misses": float, "looks": float, "last_keyframe": int, "last_seen": float, "most_cells": int,
+    "hits": float, "misses": float, "last_keyframe": int, "last_seen": float, "most_cells": int,
     "name": str, "place_name": str, "is_edited": bool, "is_removed": bool,
 }  # fmt: skip
 
@@ -26,6 +27,9 @@ def _track_entry(track: Track) -> dict[str, Any]:
     return {
         "id": track.id,
         **{name: kind(getattr(track, name)) for name, kind in _TRACK_FIELDS.items()},
+        "looks": float(track.times_measured),
+        "vacancies": track.vacancies,
+        "viewpoint": None if track.viewpoint is None else track.viewpoint.tolist(),
         "votes": track.votes,
         "apart_from": list(track.apart_from.items()),
         "toward_viewers": track.toward_viewers.tolist(),
@@ -65,11 +69,13 @@ def _track_from(entry: dict[str, Any], arrays: dict[str, np.ndarray | None], sho
     track = Track(entry["id"])
     for name, kind in _TRACK_FIELDS.items():
         setattr(track, name, kind(entry[name]))
+    track.times_measured, track.vacancies = float(entry["looks"]), float(entry.get("vacancies", 0))
+    track.viewpoint = np.array(vector3(entry["viewpoint"])) if entry.get("viewpoint") else None
     track.votes = {str(label): float(vote) for label, vote in entry["votes"].items()}
     track.apart_from = Counter({identity: int(count) for identity, count in entry["apart_from"]})
     track.toward_viewers = np.array(vector3(entry["toward_viewers"]))
     if arrays["voxels"] is not None:
-        track.voxels = VoxelCloud.of_table(VOXEL, arrays["voxels"])
+        track.voxels = VoxelCloud.of_table(MAP.object_voxel, arrays["voxels"])
     if entry["given"]:
         track.given = object_from(entry["given"], shown.cloud if shown else None)
     appearance = track.appearance
@@ -100,7 +106,7 @@ def _unpacked(scene: Scene, entries: dict[str, Any], arrays: dict[str, np.ndarra
         bool(entries["is_reported_in_anchor"]),
         entries["robot"] and Pose2D(**entries["robot"]),
         tracks,
-        VoxelCloud.of_table(SURFACE_VOXEL, arrays["surfaces"]),
+        VoxelCloud.of_table(MAP.surface_voxel, arrays["surfaces"]),
         structure,
         int(entries["keyframes"]),
         int(entries["next_id"]),

@@ -9,28 +9,14 @@ from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import Box, Vector3, fit_box
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.room import unit
+from refer_nodes.geometry.transforms import apply
 from refer_nodes.mapping.appearance import Appearance
+from refer_nodes.mapping.config import MAP
 from refer_nodes.mapping.grid import VoxelCloud
+from refer_nodes.mapping.summary import Summary
 from refer_nodes.mapping.visibility import Visibility
 from refer_nodes.perception.instances import Instance
 from refer_nodes.scene import ObjectId, SceneObject
-
-VOXEL = 0.03
-TOUCH = 0.07  # metres within which two views' points are the same surface
-_MEMORY = 12.0  # views
-_MISS_WEIGHT = 0.6  # detectors overlook real objects often
-_SILENCE_WEIGHT = 0.12  # of a view that had it too small, or too hidden, to count as a miss
-_GIVEN_VIEWS = 5.0
-_LEAK_SLACK = 0.15  # of the size of the part that views agree on
-_SAMPLE = 300  # points
-
-
-def touching(points: np.ndarray, cloud: Cloud) -> np.ndarray:
-    return np.isfinite(cloud.tree.query(points, distance_upper_bound=TOUCH)[0])
-
-
-def share_touching(points: np.ndarray, cloud: Cloud) -> float:
-    return float(touching(points[:: 1 + len(points) // _SAMPLE], cloud).mean())
 
 
 def _flattened(label: str, box: Box, points: np.ndarray) -> Box:
@@ -40,20 +26,22 @@ def _flattened(label: str, box: Box, points: np.ndarray) -> Box:
     local = box.to_local(points)
     low, middle, high = np.quantile(local[:, :2], [0.25, 0.5, 0.75], axis=0)
     thin = int(np.argmin(high - low))
-    return fit_box(points[np.abs(local[:, thin] - middle[thin]) <= 0.015 + 1.5 * (high - low)[thin]], trim=0.01)
+    return fit_box(points[np.abs(local[:, thin] - middle[thin]) <= 0.015 + 1.5 * (high - low)[thin]], MAP.box_trim)
 
 
 class Track:
     def __init__(self, identity: ObjectId) -> None:
         self.id = identity
-        self.voxels = VoxelCloud(VOXEL)
+        self.voxels = VoxelCloud(MAP.object_voxel)
         self.votes: dict[str, float] = {}  # summed scores
         self.hits = self.misses = 0.0
         self.apart_from: Counter[ObjectId] = Counter()  # views in which each other track was detected beside this one
-        self.looks = 0.0  # views that measured its place at all
+        self.times_measured = 0.0  # views that measured its place at all
+        self.vacancies = 0.0  # views that have seen through its place since it was last detected
         self.appearance = Appearance()
         self.last_keyframe, self.last_seen = 0, 0.0
         self.most_cells = 0  # of any one view
+        self.viewpoint: np.ndarray | None = None  # where that view was from
         self.toward_viewers = np.zeros(3)
         self.given: SceneObject | None = None  # from a list or an old map; it stays so until a view speaks of it
         # A user has vouched for an edited track, so only its empty place counts against it. A removed one stays,
@@ -64,7 +52,7 @@ class Track:
     @staticmethod
     def of_object(item: SceneObject) -> "Track":
         track = Track(item.id)
-        track.hits, track.given, track.last_seen = _GIVEN_VIEWS, item, item.last_seen or 0.0
+        track.hits, track.given, track.last_seen = MAP.given_views, item, item.last_seen or 0.0
         shares = item.label_evidence or {item.label: 1.0}
         track.votes = {label: share * item.score * track.hits for label, share in shares.items()}
         if item.cloud is not None:
@@ -73,7 +61,7 @@ class Track:
         return track
 
     def become_listed(self, item: SceneObject) -> None:
-        self.voxels, self.given = VoxelCloud(VOXEL), item
+        self.voxels, self.given = VoxelCloud(MAP.object_voxel), item
         self._changed()
 
     @property
@@ -88,17 +76,26 @@ class Track:
         """Those of the family with most votes, best first."""
         families: dict[str, float] = defaultdict(float)
         for label, vote in self.votes.items():
-            families[priors.prior(label).family] += vote
+            families[priors.family_of(label)] += vote
         family = max(families, key=families.__getitem__)
-        members = (label for label in self.votes if priors.prior(label).family == family)
+        members = (label for label in self.votes if priors.family_of(label) == family)
         ranked = sorted(members, key=lambda label: -self.votes[label])
         return [label for label in ranked if self.votes[label] > 0.05 * self.votes[ranked[0]]]
 
     @property
-    def belief(self) -> float:
-        """The detector's mean score, cut by the views that looked at the place and found nothing."""
-        silent = max(0.0, min(self.looks, _MEMORY) - self.hits - self.misses)
-        return sum(self.votes.values()) / (self.hits + _MISS_WEIGHT * self.misses + _SILENCE_WEIGHT * silent)
+    def mean_score(self) -> float:
+        """Over the views that could have shown it."""
+        return sum(self.votes.values()) / (self.hits + self.misses) * (1 - self.vacancies / MAP.most_vacancies)
+
+    @property
+    def is_forgotten(self) -> bool:
+        overlooked = self.hits < MAP.least_hit_share * (self.hits + self.misses)
+        return overlooked or self.vacancies >= min(MAP.most_vacancies, self.hits + 1)
+
+    @cached_property
+    def summary(self) -> Summary:
+        looks = self.appearance.color, self.appearance.embedding
+        return Summary(self.solid, self.box, self.label, self.votes, self.hits, *looks)
 
     @cached_property
     def solid(self) -> Cloud:
@@ -109,22 +106,22 @@ class Track:
         # Once views abound, what one alone put far from the rest is a leak.
         core = margin >= min(np.quantile(margin[margin > 0], 0.6), 0.2 * self.hits + 0.5)
         low, high = np.quantile(self.voxels.points[core], [0.01, 0.99], axis=0)
-        slack = 0.05 + _LEAK_SLACK * (high - low).max()
+        slack = 0.05 + MAP.leak_slack * (high - low).max()
         near = ((self.voxels.points > low - slack) & (self.voxels.points < high + slack)).all(axis=1)
         return self.voxels.cloud((margin > 0) & near)
 
     @cached_property
     def box(self) -> Box:
         points = self.solid.points.astype(float)
-        return _flattened(self.label, fit_box(points, trim=0.01), points)
+        return _flattened(self.label, fit_box(points, MAP.box_trim), points)
 
     def _changed(self) -> None:
-        for cached in ("solid", "box", "label"):
+        for cached in ("solid", "box", "label", "summary"):
             self.__dict__.pop(cached, None)
 
     def _count(self, hits: float, misses: float) -> None:
         self.hits, self.misses, self.given = self.hits + hits, self.misses + misses, None
-        fading = min(1.0, _MEMORY / (self.hits + self.misses))
+        fading = min(1.0, MAP.memory / (self.hits + self.misses))
         self.hits, self.misses = self.hits * fading, self.misses * fading
         self.votes = {label: vote * fading for label, vote in self.votes.items()}
 
@@ -135,11 +132,14 @@ class Track:
         if visibility is not None:
             # In plain view yet left out this time: likely something beside the object that once leaked in.
             left_out = visibility.confirmed & (not self.is_edited)
-            left_out[left_out] = ~touching(self.voxels.points[left_out], cloud)
+            left_out[left_out] = np.isinf(
+                cloud.tree.query(self.voxels.points[left_out], distance_upper_bound=MAP.touch)[0]
+            )
             self.voxels.misses += best.detection.score * left_out + visibility.vacant
             self.voxels.keep(self.voxels.misses < self.voxels.hits + 4)
         self.voxels.add(cloud, best.detection.score)
-        self.most_cells = max(self.most_cells, int(best.cells.sum()))
+        self._offer_view(int(best.cells.sum()), viewer)
+        self.vacancies = 0.0
         if viewer is not None:
             self.toward_viewers += unit(viewer - cloud.points.mean(axis=0))
         self.appearance.see(best)
@@ -148,6 +148,13 @@ class Track:
         self._count(1.0, 0.0)
         self._changed()
 
+    def _offer_view(self, cells: int, viewpoint: np.ndarray | None) -> None:
+        if cells > self.most_cells and viewpoint is not None:
+            self.most_cells, self.viewpoint = cells, viewpoint
+
+    def see_through(self) -> None:
+        self.vacancies, self.given = self.vacancies + 1, None
+
     def miss(self, weight: float) -> None:
         if weight:
             self._count(0.0, weight)
@@ -155,6 +162,7 @@ class Track:
     def move(self, transform: np.ndarray) -> None:
         if len(self.voxels):  # an object from a list has no points, and stays as listed
             self.voxels.move(transform)
+            self.viewpoint = None if self.viewpoint is None else apply(transform, self.viewpoint)
             self._changed()
 
     def absorb(self, other: "Track") -> None:
@@ -163,11 +171,13 @@ class Track:
             label: self.votes.get(label, 0.0) + other.votes.get(label, 0.0) for label in self.votes | other.votes
         }
         self.apart_from += other.apart_from
+        del self.apart_from[self.id], self.apart_from[other.id]
         self.place_name = self.place_name or other.place_name
         self.appearance.absorb(other.appearance)
         self.last_keyframe = max(self.last_keyframe, other.last_keyframe)
         self.last_seen = max(self.last_seen, other.last_seen)
-        self.most_cells = max(self.most_cells, other.most_cells)
+        self._offer_view(other.most_cells, other.viewpoint)
+        self.vacancies = min(self.vacancies, other.vacancies)
         self.toward_viewers += other.toward_viewers
         self.misses = min(self.misses, other.misses)
         self._count(other.hits, 0.0)

@@ -5,9 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refer_nodes.geometry.boxes import Box, fit_box
-from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.layout.completion import hung, is_depicted
-from refer_nodes.scene import SceneObject
+from refer_nodes.layout.completion import hung
 
 yaws = st.floats(-math.pi, math.pi)
 
@@ -32,10 +30,3 @@ def test_an_open_door_and_a_board_on_a_stand_stay_as_they_are(yaw):
     wall = Box((3.0, -7.0, 1.2), (5.0, 0.05, 2.4), yaw)
     for points in sheet(wall, (0.04, 0.45, 2), (0, 0.22, 0), 0), sheet(wall, (1.5, 0, 1), (0, 0.8, 0), 0.01):
         assert hung(box := fit_box(points), points, [wall]) is box
-
-
-def test_a_phone_on_a_poster_is_no_phone():
-    poster = Box((3.0, -7.0, 1.2), (1.0, 0.06, 1.0), 0.7)
-    for size, offset, depicted in [(0.01, 0.0, True), (0.01, 0.3, False), (0.15, 0.05, False)]:
-        points = sheet(poster, (0.2, size, 0.2), (0.1, offset, 0), 0)
-        assert is_depicted(SceneObject(1, "cell phone", fit_box(points), cloud=Cloud(points)), [poster]) == depicted

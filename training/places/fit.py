@@ -6,11 +6,9 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import torch
 from scipy import optimize, sparse, special
 
 from refer_nodes.classes.priors import prior
@@ -20,6 +18,7 @@ from refer_nodes.layout.place_model import PlaceModel, class_of
 from refer_nodes.layout.places import LinkedStorey, linked_storeys
 from refer_nodes.scene import STRUCTURE_LABELS
 from refer_nodes.words import label_words
+from training.perceptron import fit_perceptron
 from training.places.reports import SETTINGS, Report, reported, thor_reports
 from training.rooms.flats import generated_flat, single_room
 from training.rooms.kinds import kinds
@@ -32,7 +31,7 @@ _WEIGHT_DECAY = 2.0  # of the classes' weights
 _HIDDEN = (32, 16)
 _PASSES = 3  # of grouping every example, each with the network that the passes before gave
 _PAIRS_A_ROUND = 120  # kept for training, at most
-_STEPS, _BATCH, _RATE = 12000, 512, 1e-2
+_STEPS = 12000
 
 
 @dataclass(frozen=True)
@@ -145,7 +144,9 @@ def _fit_merging(examples: list[_Example], model: PlaceModel, seed: int) -> Plac
     rows: list[np.ndarray] = []
     for _ in range(_PASSES):
         rows += [_judged_pairs(example, model, rng) for example in examples]
-        model = replace(model, layers=_fit_network(np.concatenate(rows), seed))
+        model = replace(
+            model, layers=[layer.round(3) for layer in fit_perceptron(np.concatenate(rows), _HIDDEN, _STEPS, seed)]
+        )
     return model
 
 
@@ -167,24 +168,3 @@ def _judged_pairs(example: _Example, model: PlaceModel, rng: np.random.Generator
 
     grouped(example.storey.links, model.contents(example.storey.things), same_place)
     return np.concatenate(rows)
-
-
-def _fit_network(rows: np.ndarray, seed: int) -> list[np.ndarray]:
-    torch.manual_seed(seed)
-    features, same, weight = torch.from_numpy(rows).split([rows.shape[1] - 2, 1, 1], dim=1)
-    mean, spread = features.mean(dim=0), features.std(dim=0).clamp(min=0.1)
-    sizes = (features.shape[1], *_HIDDEN, 1)
-    linears = [torch.nn.Linear(inputs, outputs) for inputs, outputs in pairwise(sizes)]
-    network = torch.nn.Sequential(*[module for linear in linears for module in (linear, torch.nn.ReLU())][:-1])
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, total_steps=_STEPS)
-    for batch in torch.multinomial(weight[:, 0], _STEPS * _BATCH, replacement=True).split(_BATCH):
-        optimizer.zero_grad()
-        logits = network((features[batch] - mean) / spread)
-        torch.nn.functional.binary_cross_entropy_with_logits(logits, same[batch]).backward()
-        optimizer.step()
-        schedule.step()
-    with torch.no_grad():  # the first layer takes over the scaling of its inputs
-        linears[0].weight.div_(spread)
-        linears[0].bias.sub_(linears[0].weight @ mean)
-        return [torch.vstack([linear.weight.T, linear.bias]).double().numpy().round(3) for linear in linears]

@@ -1,0 +1,95 @@
+"""An instance or a track, in the one form in which they are compared."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from refer_nodes.classes import priors
+from refer_nodes.geometry.boxes import Box, Vector3, fit_box
+from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.voxels import voxel_keys
+from refer_nodes.mapping.config import MAP
+from refer_nodes.perception.instances import Instance
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    cloud: Cloud
+    box: Box
+    label: str
+    votes: Mapping[str, float]  # summed scores
+    views: float
+    color: Vector3 | None
+    embedding: np.ndarray | None
+
+    @staticmethod
+    def of(instance: Instance) -> "Summary":
+        box, label = fit_box(instance.cloud.points, MAP.box_trim), instance.detection.label
+        return Summary(instance.cloud, box, label, instance.evidence, 1.0, instance.color, instance.embedding)
+
+    @cached_property
+    def _distinct(self) -> np.ndarray:
+        """One point of each voxel, so that what was near the camera counts no more than what was far."""
+        return self.cloud.points[np.unique(voxel_keys(self.cloud.points, MAP.object_voxel), return_index=True)[1]]
+
+    @property
+    def voxels(self) -> int:
+        return len(self._distinct)
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """(K, 3) points, spread over it all."""
+        return self._distinct[np.linspace(0, self.voxels - 1, MAP.sample).round().astype(int)].astype(float)
+
+    @cached_property
+    def strength(self) -> float:
+        return max(sum(self.votes.values()), 1e-6)
+
+    @cached_property
+    def families(self) -> dict[str, float]:
+        """Each one's share of the votes."""
+        shares: dict[str, float] = defaultdict(float)
+        for label, vote in self.votes.items():
+            shares[priors.family_of(label)] += vote / self.strength
+        return dict(shares)
+
+
+class Summaries:
+    """N of them, as arrays. Methods take (P,) indices of pairs."""
+
+    def __init__(self, each: Sequence[Summary]) -> None:
+        self.each = each
+        self.samples = np.reshape([one.sample for one in each], (-1, MAP.sample, 3))
+        self.center, self.size = (
+            np.reshape([getattr(one.box, part) for one in each], (-1, 3)) for part in ("center", "size")
+        )
+        self._turn = np.exp(-1j * np.array([one.box.yaw for one in each]))
+        self.voxels, self.views, self.strength = (
+            np.array([getattr(one, part) for one in each], float) for part in ("voxels", "views", "strength")
+        )
+        self.score = self.strength / self.views
+        self.family = np.array([priors.family_of(one.label) for one in each])
+        self.priors = [priors.prior(one.label) for one in each]
+        # The least of each class's longest side, and the most of its length and its height.
+        self.limits = np.reshape([known.size for known in self.priors], (-1, 3)).clip(0.03, 10.0)
+
+    def has(self, trait: str) -> np.ndarray:
+        return np.array([trait in known.traits for known in self.priors], float)
+
+    def in_box_of(self, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """(P, K, 3): the samples of `own`, in the frame of the box of `other`."""
+        offset = self.samples[own] - self.center[other, None]
+        level = (offset[..., 0] + 1j * offset[..., 1]) * self._turn[other, None]
+        return np.stack([level.real, level.imag, offset[..., 2]], axis=-1)
+
+    def inside(self, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """(P, K, 3) mask of the same, by axis."""
+        return np.abs(self.in_box_of(own, other)) < self.size[other, None] / 2 + MAP.box_margin
+
+    def against_limits(self, size: np.ndarray, of: np.ndarray) -> np.ndarray:
+        """(P, 3) log ratios of (P, 3) sizes to the limits of the classes of `of`."""
+        measured = np.column_stack([size.max(axis=1), size[:, :2].max(axis=1), size[:, 2]])
+        return np.log(measured / self.limits[of]).clip(-2, 2)

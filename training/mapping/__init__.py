@@ -1,0 +1,1 @@
+"""Fitting the map's two small models: association and existence."""
