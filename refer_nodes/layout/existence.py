@@ -78,7 +78,7 @@ def features(tracks: Sequence[Track], evidence: Evidence) -> np.ndarray:
 
 
 def beliefs(tracks: Sequence[Track], evidence: Evidence, model: Model | None = None) -> dict[Track, float]:
-    """A list or a scan gives its objects' probabilities itself. Views that miss such an object lower it in proportion."""
+    """A list or a scan gives its objects' probabilities itself. Views that miss one lower it in proportion."""
     belief = {track: track.given.score if track.given else track.mean_score for track in tracks}
     solid = [track for track in tracks if len(track.voxels)]
     if any(track.most_cells for track in solid):

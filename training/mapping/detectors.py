@@ -42,7 +42,7 @@ class _MadeUpDetector:
 
     def __call__(self, rendering: Rendering) -> list[Detection]:
         rng, found = self._rng, []
-        rows, columns = np.indices(rendering.instances.shape)
+        rows, columns = np.mgrid[tuple(map(slice, rendering.instances.shape))]
         for index in sorted(set(np.unique(rendering.instances).tolist()) & set(self._names)):
             mask, ease = rendering.instances == index, self._ease[index]
             if mask.sum() < _LEAST_PIXELS or rng.random() > ease:
@@ -66,7 +66,8 @@ class _MadeUpDetector:
 def made_up_views(tour: Tour, rng: random.Random) -> list[View]:
     detect, views = _MadeUpDetector(tour, rng), []
     for rendering in tour.views:
-        assert (pose := rendering.frame.map_from_camera) is not None
+        pose = rendering.frame.map_from_camera
+        assert pose is not None
         views.append(cut_out(surface_of(rendering.frame, pose, _RANGE), detect(rendering), frozenset(), 0.0, []))
     return views
 
@@ -76,7 +77,7 @@ def perceived_views(tour: Tour, perceiver: Perceiver) -> list[View]:
 
 
 def with_depicted(tour: Tour, views: list[View], rng: random.Random) -> list[View]:
-    """Real posters and screens show things that detectors find, in view after view. Rendered ones show only patterns."""
+    """Real posters and screens show things that detectors find, in view after view. Rendered ones show patterns."""
     views = [replace(view, instances=list(view.instances)) for view in views]
     for index, item in enumerate(tour.items):
         if priors.has(item.kind.name, "depicts") and rng.random() < 0.4:
@@ -119,7 +120,7 @@ def roughened(tour: Tour, views: list[View], rng: random.Random) -> list[View]:
     for rendering, view in zip(tour.views, views, strict=True):
         surface, items = view.surface, view.surface.sampled(rendering.instances)
         scale = 1 + roughness * (noise.normal(0, 0.008) + noise.normal(0, 0.015, len(doubts))[items])
-        instances = []
+        instances: list[Instance] = []
         for found in view.instances:
             doubt = float(np.median(doubts[items[found.cells]])) * rng.uniform(0.9, 1)
             found = replace(found, detection=replace(found.detection, score=found.detection.score * doubt))

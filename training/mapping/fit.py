@@ -79,7 +79,9 @@ def existence_rows(run: Run, judge: Judge) -> Iterator[np.ndarray]:
 
 def mapped_rows(runs: Sequence[Run], association: Model | None) -> tuple[np.ndarray, np.ndarray]:
     """Of pairs, and of tracks. The model meets the tracks that its own mistakes make; at first the truth guides it."""
-    of_pairs, of_tracks, rng = [], [], np.random.default_rng(0)
+    of_pairs: list[np.ndarray] = []
+    of_tracks: list[np.ndarray] = []
+    rng = np.random.default_rng(0)
 
     def judge(run: Run, pairs: Pairs) -> np.ndarray:
         same = run.truth.same(pairs)

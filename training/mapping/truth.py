@@ -80,7 +80,7 @@ class Truth:
         return np.array(answers)
 
     def real(self, tracks: Sequence[Track], views: int) -> np.ndarray:
-        """(N,) after so many views: 1 for each item's best track, 0 for the rest, and NaN where the room cannot tell."""
+        """(N,) after so many views: 1 for each item's best track, 0 for the rest, NaN where the room cannot tell."""
         items, answers = self._tour.items, np.zeros(len(tracks))
         seen = np.bincount(self._items[:-1][self._first_seen < views] + 1, minlength=len(items) + 1)[1:]
         claims: dict[int, list[tuple[float, int]]] = defaultdict(list)
