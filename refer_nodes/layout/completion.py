@@ -8,9 +8,7 @@ import numpy as np
 
 from refer_nodes.classes.priors import prior
 from refer_nodes.geometry.boxes import Box, vector3
-
-_FLAT_THICKNESS = 0.06
-_OFF_WALL = 0.25  # metres, which allow for depth noise across a room
+from refer_nodes.mapping.config import MAP
 
 
 def deepened(label: str, box: Box, toward_viewer: np.ndarray) -> Box:
@@ -30,11 +28,12 @@ def hung(box: Box, points: np.ndarray, walls: Iterable[Box]) -> Box:
         low, middle, high = np.quantile(wall.to_local(points), [0.15, 0.5, 0.85], axis=0)
         along, across, _ = high - low
         # An open door stands at a wall too, but sticks out of it.
-        if abs(middle[1]) < _OFF_WALL and abs(middle[0]) < wall.size[0] / 2 + 0.5 and across < min(along, _OFF_WALL):
+        at_wall = abs(middle[1]) < MAP.off_wall and abs(middle[0]) < wall.size[0] / 2 + MAP.same_wall[0]
+        if at_wall and across < min(along, MAP.off_wall):
             # A long thing shows its own direction better than a wall's first glimpse did.
             turn = (box.yaw - wall.yaw + math.pi / 4) % (math.pi / 2) - math.pi / 4
             frame = replace(box, yaw=wall.yaw + turn * (along > 0.6 and abs(turn) < 0.2))
             start, middle, end = np.quantile(frame.to_local(points), [0.01, 0.5, 0.99], axis=0)
             center = frame.to_map(np.array([(start[0] + end[0]) / 2, middle[1], 0.0]))
-            return Box(vector3(center), vector3([end[0] - start[0], _FLAT_THICKNESS, box.size[2]]), frame.yaw)
+            return Box(vector3(center), vector3([end[0] - start[0], MAP.flat_thickness, box.size[2]]), frame.yaw)
     return box

@@ -29,6 +29,7 @@ def _own(track: Track, evidence: Evidence) -> list[float]:
         np.log(track.hits),
         np.log1p(track.misses),
         track.hits / (track.hits + track.misses),
+        track.recent_misses,
         np.log1p(silent),
         np.minimum(track.vacancies, MAP.most_vacancies),
         np.log(track.most_cells + 1),

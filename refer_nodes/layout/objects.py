@@ -11,6 +11,7 @@ from refer_nodes.geometry.cloud import UNKNOWN_COLOR
 from refer_nodes.layout.completion import deepened, hung
 from refer_nodes.layout.existence import beliefs, label_of
 from refer_nodes.layout.listed import Listed
+from refer_nodes.layout.reflections import reflections
 from refer_nodes.mapping.config import MAP
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.track import Track
@@ -48,7 +49,8 @@ def things(evidence: Evidence) -> tuple[list[SceneObject], list[SceneObject]]:
     listed = Listed([track.given for track in evidence.tracks if track.given and not len(track.voxels)])
     shown: list[SceneObject] = []
     doubtful: list[SceneObject] = []
-    for track, belief in beliefs(evidence.tracks, evidence).items():
+    mirrored = reflections(evidence.tracks, evidence)
+    for track, belief in beliefs([one for one in evidence.tracks if one not in mirrored], evidence).items():
         item = track.given or perceived(track, evidence, belief)
         if not track.is_removed and (track.given or track.is_edited or not listed.stand_for(item)):
             item = replace(item, label=track.name, score=1.0, label_evidence={}) if track.name else item

@@ -66,7 +66,8 @@ def edit(evidence: Evidence, scene: Scene, action: str, ids: Sequence[str], name
         _merge(evidence, first, others, [shown[identity] for identity in ids])
         tracks, name = [first], shown[ids[0]].label
     for track in tracks:
-        track.name, track.is_removed, track.is_edited, track.misses = name, action == "remove", True, 0.0
+        track.name, track.is_removed, track.is_edited = name, action == "remove", True
+        track.misses = track.recent_misses = 0.0
     return {"rename": f"{what} is now {name!r}", "merge": f"{what} are now {name} {ids[0]}"}.get(
         action, f"removed {what}"
     )

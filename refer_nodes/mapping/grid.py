@@ -4,8 +4,7 @@ import numpy as np
 
 from refer_nodes.geometry.cloud import Cloud, compact
 from refer_nodes.geometry.voxels import voxel_keys, voxel_means
-
-_MEMORY = 20.0  # sightings; a voxel's past weighs no more than this, so the map can follow a change
+from refer_nodes.mapping.config import MAP
 
 
 class VoxelCloud:
@@ -61,7 +60,7 @@ class VoxelCloud:
         rows = np.searchsorted(self._keys, keys)
         total = self.hits[rows] + values[:, 6]
         self._means[rows] += (values[:, :6] - self._means[rows]) * (values[:, 6] / total)[:, None]
-        fading = np.minimum(1.0, _MEMORY / total)
+        fading = np.minimum(1.0, MAP.voxel_memory / total)
         self.hits[rows], self.misses[rows] = total * fading, (self.misses[rows] + values[:, 7]) * fading
         self.keyframes[rows] = np.maximum(self.keyframes[rows], values[:, 8].round())
 

@@ -1,17 +1,11 @@
 """Passing over frames by their stamp and pose alone, before they are decoded."""
 
-import math
-
 import numpy as np
 
 from refer_nodes.frame import Capture
 from refer_nodes.geometry.transforms import separation
+from refer_nodes.mapping.config import MAP
 
-_MIN_INTERVAL = 0.3  # seconds
-_UNPOSED_INTERVAL = 0.9
-IDLE_INTERVAL = 3.0  # a still camera keeps looking, to notice changes
-_NEW_DISTANCE = 0.25
-_NEW_ANGLE = math.radians(10)
 _MOST_CAMERAS = 64
 
 
@@ -34,12 +28,12 @@ class KeyframeGate:
     @staticmethod
     def _is_new(capture: Capture, last: Capture) -> bool:
         elapsed = capture.stamp - last.stamp
-        if not 0 <= elapsed < IDLE_INTERVAL:
+        if not 0 <= elapsed < MAP.idle_interval:
             return True
         # Frames with no stamps at all are judged by their poses alone.
-        if elapsed < _MIN_INTERVAL and capture.stamp:
+        if elapsed < MAP.least_interval and capture.stamp:
             return False
         if capture.map_from_sensor is None or last.map_from_sensor is None:
-            return elapsed > _UNPOSED_INTERVAL or not capture.stamp
+            return elapsed > MAP.unposed_interval or not capture.stamp
         distance, angle = separation(capture.map_from_sensor, last.map_from_sensor)
-        return distance > _NEW_DISTANCE or angle > _NEW_ANGLE
+        return distance > MAP.new_pose[0] or angle > MAP.new_pose[1]

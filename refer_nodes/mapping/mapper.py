@@ -12,6 +12,7 @@ from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture, Frame, Scan
 from refer_nodes.geometry.gravity import UP, direction_name, turn_onto
 from refer_nodes.geometry.transforms import heading_of, separation
+from refer_nodes.mapping.config import MAP
 from refer_nodes.mapping.conventions import Conventions
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.packing import evidence_of
@@ -21,8 +22,6 @@ from refer_nodes.notices import Notices
 from refer_nodes.perception.planes import level_pose
 from refer_nodes.scene import LEVEL_FRAME, Anchor, Packed, Pose2D, Scene
 
-# Metres and radians. A smaller change is the localiser's noise; a larger one than the second is no drift.
-_JUMP, _RELOCALISATION = (0.15, 0.07), (0.8, 0.3)
 _SLIGHT_TILT = math.radians(25)  # of a scan, whose boxes then stay in its own coordinates
 
 
@@ -30,7 +29,7 @@ def _same_view(first: Frame, second: Frame) -> bool:
     if first.depth.shape != second.depth.shape:
         return False
     both = (first.depth > 0) & (second.depth > 0)
-    return bool(both.any() and np.quantile(np.abs(first.depth[both] / second.depth[both] - 1), 0.7) < 0.02)
+    return bool(both.any() and np.quantile(np.abs(first.depth[both] / second.depth[both] - 1), 0.7) < MAP.still_depth)
 
 
 def _empty(frame_id: str, up: np.ndarray) -> Evidence:
@@ -167,8 +166,8 @@ class Mapper:
         if before is not None:
             jump = capture.map_from_odom @ np.linalg.inv(before)
             distance, angle = separation(capture.map_from_sensor, np.linalg.inv(jump) @ capture.map_from_sensor)
-            if distance > _JUMP[0] or angle > _JUMP[1]:
-                drifted = distance < _RELOCALISATION[0] and angle < _RELOCALISATION[1]
+            if distance > MAP.jump[0] or angle > MAP.jump[1]:
+                drifted = distance < MAP.relocalisation[0] and angle < MAP.relocalisation[1]
                 # Until its first jump the robot may have been lost, and have seen through all that was loaded.
                 was_lost = self.lasting.corrected_at == self.lasting.loaded_at
                 self.lasting.correct(jump, drifted)

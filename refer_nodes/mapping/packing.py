@@ -29,6 +29,7 @@ def _track_entry(track: Track) -> dict[str, Any]:
         **{name: kind(getattr(track, name)) for name, kind in _TRACK_FIELDS.items()},
         "looks": float(track.times_measured),
         "vacancies": track.vacancies,
+        "recent_misses": float(track.recent_misses),
         "viewpoint": None if track.viewpoint is None else track.viewpoint.tolist(),
         "votes": track.votes,
         "apart_from": list(track.apart_from.items()),
@@ -70,6 +71,7 @@ def _track_from(entry: dict[str, Any], arrays: dict[str, np.ndarray | None], sho
     for name, kind in _TRACK_FIELDS.items():
         setattr(track, name, kind(entry[name]))
     track.times_measured, track.vacancies = float(entry["looks"]), float(entry.get("vacancies", 0))
+    track.recent_misses = float(entry.get("recent_misses", 0))
     track.viewpoint = np.array(vector3(entry["viewpoint"])) if entry.get("viewpoint") else None
     track.votes = {str(label): float(vote) for label, vote in entry["votes"].items()}
     track.apart_from = Counter({identity: int(count) for identity, count in entry["apart_from"]})

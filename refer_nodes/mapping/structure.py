@@ -8,23 +8,19 @@ import numpy as np
 from refer_nodes.geometry.boxes import Box, vector3
 from refer_nodes.geometry.storeys import LEAST_STOREY, Storeys
 from refer_nodes.geometry.transforms import heading_of
+from refer_nodes.mapping.config import MAP
 from refer_nodes.scene import SceneObject
 
-_SAME_FLOOR = 0.15
-_SAME_WALL = 0.2
-_WALL_REACHES = 1.3  # metres above the floor; counters and the sides of furniture end below it
-_HIGHEST_TOP = 1.3  # metres above the floor, of a level surface that a view may take for it
 _MEMORY, _BAND = 200, 0.5  # the latest views count in each band of heights, so that no storey is forgotten
-_HIGHEST_CAMERA, _CAMERA_RISE = 2.3, 0.6  # metres above its floor, unless it is usually higher; above the usual
 
 
 def _joined(wall: Box, other: Box) -> Box | None:
     """One box over both, if they are stretches of one wall."""
     wall, other = sorted((wall, other), key=lambda box: -box.size[0])
     corners = wall.to_local(other.corners())
-    half = np.array(wall.size) / 2
-    apart = abs(corners[:, 1].mean()) > _SAME_WALL or abs(np.sin(wall.yaw - other.yaw)) > 0.3
-    if apart or corners[:, 0].min() > half[0] + 0.5 or corners[:, 0].max() < -half[0] - 0.5:
+    half, (along, across, turn) = np.array(wall.size) / 2, MAP.same_wall
+    apart = abs(corners[:, 1].mean()) > across or abs(np.sin(wall.yaw - other.yaw)) > turn
+    if apart or corners[:, 0].min() > half[0] + along or corners[:, 0].max() < -half[0] - along:
         return None
     low, high = np.minimum(corners.min(axis=0), -half), np.maximum(corners.max(axis=0), half)
     low[1], high[1] = -half[1], half[1]
@@ -35,10 +31,10 @@ def _storeys(levels: np.ndarray) -> Storeys:
     """From the lowest level surface of each view. Views that see no floor report a table top, or a stair."""
     floors: list[float] = []
     while len(levels := np.sort(levels)):
-        usual = levels[np.argmax(np.searchsorted(levels, levels + _SAME_FLOOR) - np.arange(len(levels)))]
-        near = levels[np.abs(levels - usual) < _HIGHEST_TOP + _SAME_FLOOR]
+        usual = levels[np.argmax(np.searchsorted(levels, levels + MAP.same_floor) - np.arange(len(levels)))]
+        near = levels[np.abs(levels - usual) < MAP.highest_top + MAP.same_floor]
         lowest = np.quantile(near, 0.1, method="lower")
-        floors.append(float(np.median(near[np.abs(near - lowest) < _SAME_FLOOR])))
+        floors.append(float(np.median(near[np.abs(near - lowest) < MAP.same_floor])))
         levels = levels[np.abs(levels - floors[-1]) >= LEAST_STOREY]
     return Storeys(tuple(sorted(floors)))
 
@@ -68,13 +64,15 @@ class Structure:
     def floor_below(self, camera: float) -> float | None:
         """The floor of the storey that a camera at this height is on; None if that storey is new."""
         floor = self.storeys.floor_under(camera)
-        highest = max(_HIGHEST_CAMERA, float(np.median(self.camera_heights or [0])) + _CAMERA_RISE)
-        return floor if floor is not None and -_HIGHEST_TOP < camera - floor < highest else None
+        highest = max(MAP.highest_camera, float(np.median(self.camera_heights or [0])) + MAP.camera_rise)
+        return floor if floor is not None and -MAP.highest_top < camera - floor < highest else None
 
     def walls_on(self, floor: float | None) -> list[Box]:
         """With no floor, those of any storey."""
         under = ((wall, self.storeys.floor_under(wall.center[2])) for wall, _ in self.stretches)
-        return [wall for wall, own in under if own is None or (floor in (own, None) and wall.top > own + _WALL_REACHES)]
+        return [
+            wall for wall, own in under if own is None or (floor in (own, None) and wall.top > own + MAP.wall_reaches)
+        ]
 
     def add(self, floor: float | None, walls: list[Box], camera: float | None = None, keyframe: int = 0) -> None:
         self.given = None

@@ -37,7 +37,8 @@ class Track:
         self.hits = self.misses = 0.0
         self.apart_from: Counter[ObjectId] = Counter()  # views in which each other track was detected beside this one
         self.times_measured = 0.0  # views that measured its place at all
-        self.vacancies = 0.0  # views that have seen through its place since it was last detected
+        # Since it was last detected: the views that saw through its place, and those that found nothing there.
+        self.vacancies = self.recent_misses = 0.0
         self.appearance = Appearance()
         self.last_keyframe, self.last_seen = 0, 0.0
         self.most_cells = 0  # of any one view
@@ -80,7 +81,7 @@ class Track:
         family = max(families, key=families.__getitem__)
         members = (label for label in self.votes if priors.family_of(label) == family)
         ranked = sorted(members, key=lambda label: -self.votes[label])
-        return [label for label in ranked if self.votes[label] > 0.05 * self.votes[ranked[0]]]
+        return [label for label in ranked if self.votes[label] > MAP.faint_label * self.votes[ranked[0]]]
 
     @property
     def mean_score(self) -> float:
@@ -89,8 +90,7 @@ class Track:
 
     @property
     def is_forgotten(self) -> bool:
-        overlooked = self.hits < MAP.least_hit_share * (self.hits + self.misses)
-        return overlooked or self.vacancies >= min(MAP.most_vacancies, self.hits + 1)
+        return self.recent_misses >= MAP.most_misses or self.vacancies >= min(MAP.most_vacancies, self.hits + 1)
 
     @cached_property
     def summary(self) -> Summary:
@@ -104,9 +104,9 @@ class Track:
         if (margin > 0).sum() <= 5:
             return self.voxels.cloud()
         # Once views abound, what one alone put far from the rest is a leak.
-        core = margin >= min(np.quantile(margin[margin > 0], 0.6), 0.2 * self.hits + 0.5)
-        low, high = np.quantile(self.voxels.points[core], [0.01, 0.99], axis=0)
-        slack = 0.05 + MAP.leak_slack * (high - low).max()
+        core = margin >= min(np.quantile(margin[margin > 0], MAP.core[0]), MAP.core[1] * self.hits + 0.5)
+        low, high = np.quantile(self.voxels.points[core], [MAP.box_trim, 1 - MAP.box_trim], axis=0)
+        slack = MAP.box_margin + MAP.leak_slack * (high - low).max()
         near = ((self.voxels.points > low - slack) & (self.voxels.points < high + slack)).all(axis=1)
         return self.voxels.cloud((margin > 0) & near)
 
@@ -136,10 +136,10 @@ class Track:
                 cloud.tree.query(self.voxels.points[left_out], distance_upper_bound=MAP.touch)[0]
             )
             self.voxels.misses += best.detection.score * left_out + visibility.vacant
-            self.voxels.keep(self.voxels.misses < self.voxels.hits + 4)
+            self.voxels.keep(self.voxels.misses < self.voxels.hits + MAP.voxel_misses)
         self.voxels.add(cloud, best.detection.score)
         self._offer_view(int(best.cells.sum()), viewer)
-        self.vacancies = 0.0
+        self.vacancies = self.recent_misses = 0.0
         if viewer is not None:
             self.toward_viewers += unit(viewer - cloud.points.mean(axis=0))
         self.appearance.see(best)
@@ -157,6 +157,7 @@ class Track:
 
     def miss(self, weight: float) -> None:
         if weight:
+            self.recent_misses += weight
             self._count(0.0, weight)
 
     def move(self, transform: np.ndarray) -> None:
@@ -178,6 +179,7 @@ class Track:
         self.last_seen = max(self.last_seen, other.last_seen)
         self._offer_view(other.most_cells, other.viewpoint)
         self.vacancies = min(self.vacancies, other.vacancies)
+        self.recent_misses = min(self.recent_misses, other.recent_misses)
         self.toward_viewers += other.toward_viewers
         self.misses = min(self.misses, other.misses)
         self._count(other.hits, 0.0)

@@ -10,18 +10,16 @@ from scipy.spatial import KDTree
 from refer_nodes.frame import Scan
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.geometry.voxels import voxel_keys
+from refer_nodes.mapping.config import MAP
 from refer_nodes.perception.surface import Surface
 
 _SURROUNDINGS = 31  # cells. A black chair in a lit room has bright things round it.
-# Grey levels at which a picture shows nothing, and all: of the brightest thing about, and of the darkest.
-_UNDEREXPOSED, _OVEREXPOSED = (25, 60), (250, 235)
-_COLUMN, _STOREY = 0.25, 2.5  # metres
 
 
 def _exposure(colors: np.ndarray) -> np.ndarray:
     """(h, w), from 0 to 1."""
     grey, window = cv2.blur(colors.max(axis=-1), (3, 3)), np.ones((_SURROUNDINGS,) * 2, np.uint8)
-    extremes = ((cv2.dilate(grey, window), _UNDEREXPOSED), (cv2.erode(grey, window), _OVEREXPOSED))
+    extremes = ((cv2.dilate(grey, window), MAP.underexposed), (cv2.erode(grey, window), MAP.overexposed))
     dark, bright = (((level.astype(np.float32) - none) / (full - none)).clip(0, 1) for level, (none, full) in extremes)
     return np.minimum(dark, bright)
 
@@ -49,7 +47,7 @@ class Sight:
         local = apply(self._camera_from_map, points)
         inside, rows, columns = surface.camera.pixels(local)
         depth, measured = local[inside, 2], surface.depth[rows, columns]
-        tolerance = 0.05 + 0.02 * depth
+        tolerance = MAP.depth_tolerance[0] + MAP.depth_tolerance[1] * depth
         confirmed, vacant = np.zeros((2, len(points)), bool)
         agrees = (measured > 0) & (np.abs(measured - depth) < tolerance)
         confirmed[inside], vacant[inside] = agrees, self._nearest[rows, columns] > depth + 1.5 * tolerance
@@ -66,14 +64,14 @@ class ScanSight:
     def __init__(self, scan: Scan) -> None:
         points = scan.cloud.points
         self._tree, self._whole = KDTree(points), scan.whole
-        self._columns, column = np.unique(voxel_keys(points * [1, 1, 0], _COLUMN), return_inverse=True)
+        self._columns, column = np.unique(voxel_keys(points * [1, 1, 0], MAP.scan_column[0]), return_inverse=True)
         self._lowest = np.full(len(self._columns), np.inf)
         np.minimum.at(self._lowest, column, points[:, 2])
 
     def of(self, points: np.ndarray) -> Visibility:
-        distance = self._tree.query(points, distance_upper_bound=0.15)[0]
-        keys = voxel_keys(points * [1, 1, 0], _COLUMN)
+        distance = self._tree.query(points, distance_upper_bound=2 * MAP.touch)[0]
+        keys = voxel_keys(points * [1, 1, 0], MAP.scan_column[0])
         column = np.searchsorted(self._columns, keys).clip(max=len(self._columns) - 1)
         rise = points[:, 2] - self._lowest[column]
-        covered = self._whole & (self._columns[column] == keys) & (rise > 0) & (rise < _STOREY)
-        return Visibility(distance < 0.07, np.isinf(distance) & covered, int((distance < 0.07).sum()))
+        covered = self._whole & (self._columns[column] == keys) & (rise > 0) & (rise < MAP.scan_column[1])
+        return Visibility(distance < MAP.touch, np.isinf(distance) & covered, int((distance < MAP.touch).sum()))

@@ -66,8 +66,8 @@ def test_truncated_and_newer_maps_are_refused(tmp_path, monkeypatch):
 def test_a_map_is_laid_out_alike_from_its_stored_evidence(tmp_path, demo_scene):
     save_map(demo_scene, tmp_path / "room.map")
     evidence = evidence_of(load_map(tmp_path / "room.map"))
-    assert len(evidence.tracks) > len(demo_scene.things), "doubtful objects are kept too"
-    for before, after in zip(demo_scene.objects, scene_of(evidence).objects, strict=True):
+    again = scene_of(evidence)
+    for before, after in zip(demo_scene.objects + demo_scene.doubtful, again.objects + again.doubtful, strict=True):
         assert (after.id, after.label, after.color, after.last_seen) == (
             before.id,
             before.label,

@@ -3,14 +3,9 @@
 from pathlib import Path
 
 from refer_nodes.errors import InputError
-from training.commands.options import Args, Commands, path, positive
-from training.rendering.library import MeshLibrary
+from training.commands.options import Args, Commands, held_out, path, positive
 
 _ITHOR_SCENES = [f"FloorPlan{kind + number}" for kind in (0, 200, 300, 400) for number in (26, 27, 28)]
-
-
-def _held_out(args: Args) -> MeshLibrary:
-    return MeshLibrary(args.furniture, lambda model: model.held_out)
 
 
 def _grounder(args: Args) -> None:
@@ -22,13 +17,13 @@ def _grounder(args: Args) -> None:
 def _captioner(args: Args) -> None:
     from training.captioner.evaluate import report
 
-    report(_held_out(args), args.weights, args.device, args.rooms, args.true_boxes)
+    report(held_out(args), args.weights, args.device, args.rooms, args.true_boxes)
 
 
 def _perception(args: Args) -> None:
     from training.evaluate_perception import report
 
-    report(_held_out(args), args.device, args.rooms, args.input, args.seed)
+    report(held_out(args), args.device, args.rooms, args.input, args.seed)
 
 
 def _thor(args: Args) -> str:

@@ -15,6 +15,7 @@ import yaml
 from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
 from training.rendering.furniture import DEBIAN_FOLDER
+from training.rendering.library import MeshLibrary
 from training.schedule import Schedule
 
 if TYPE_CHECKING:
@@ -112,6 +113,10 @@ def add_schedule(sub: argparse.ArgumentParser, steps: int, learning_rate: float)
     sub.add_argument("--batch", type=count, default=0, help="size, in each process; 0 for the model's usual one")
     sub.add_argument("--learning-rate", type=rate, default=learning_rate, help="at its peak")
     sub.add_argument("--seed", type=int, default=0, help="of the data and the first weights")
+
+
+def held_out(args: Args) -> MeshLibrary:
+    return MeshLibrary(args.furniture, lambda model: model.held_out)
 
 
 def schedule(args: Args) -> Schedule:

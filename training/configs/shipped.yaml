@@ -21,3 +21,4 @@
    rooms: 1250, steps: 10000, learning_rate: 0.002, precision: bf16-mixed, network: {dim: 192, edge_dim: 64, rounds: 5}}
 - {command: pointgroup, rooms: 900, steps: 10000, out: runs/shipped/pointgroup, export: runs/shipped/pointgroup.safetensors}
 - {command: names, out: runs/shipped/names.safetensors}
+- {command: mapping, out: runs/shipped/mapping.safetensors}

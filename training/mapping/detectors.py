@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from refer_nodes.classes import priors
+from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.perception.cutting import cut_out
 from refer_nodes.perception.instances import Detection, Instance, View
@@ -23,6 +24,12 @@ def _any_label(rng: random.Random) -> str:
     return rng.choice([name for name, known in priors.classes().items() if known.family != "structure"])
 
 
+def _label_of_size(box: Box, rng: random.Random) -> str:
+    """Mostly one that a thing of this size and height could have."""
+    labels = [_any_label(rng) for _ in range(10)]
+    return next((label for label in labels if priors.could_be_whole(label, box, 0.0)), labels[0])
+
+
 def _detection(label: str, score: float, mask: np.ndarray, masked: bool) -> Detection:
     rows, columns = np.nonzero(mask)
     box = (columns.min() - 1.0, rows.min() - 1.0, columns.max() + 2.0, rows.max() + 2.0)
@@ -38,7 +45,9 @@ class _MadeUpDetector:
         own_words = rng.random() < 0.2  # as a user's own classes are, with nothing known of them
         self._names = {index: hidden_name(name) if own_words else name for index, name in names.items()}
         self._ease = {index: 1 - self._faults * rng.random() ** 2 for index in names}
-        self._mistaken = {index: _any_label(rng) for index in names}
+        # Some, such as a coat on a chair, are taken for an object only for a while.
+        self._passing = {index: rng.randint(1, 3) for index in names if rng.random() < 0.15 * self._faults}
+        self._mistaken = {index: _label_of_size(tour.items[index].box, rng) for index in names}
 
     def __call__(self, rendering: Rendering) -> list[Detection]:
         rng, found = self._rng, []
@@ -46,6 +55,11 @@ class _MadeUpDetector:
         for index in sorted(set(np.unique(rendering.instances).tolist()) & set(self._names)):
             mask, ease = rendering.instances == index, self._ease[index]
             if mask.sum() < _LEAST_PIXELS or rng.random() > ease:
+                continue
+            if index in self._passing:
+                self._passing[index] -= 1
+                if self._passing[index] >= 0:
+                    found.append(_detection(self._mistaken[index], self._score(rng.random() < 0.5), mask, self._masked))
                 continue
             wrong = rng.random() < 0.05 * self._faults + 0.4 * (1 - ease)
             label, along = (self._mistaken if wrong else self._names)[index], rng.choice([rows, columns])

@@ -1,8 +1,9 @@
 """Fitting `refer_nodes/weights/mapping.safetensors`."""
 
+import math
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -26,6 +27,8 @@ from training.perceptron import fit_perceptron
 from training.rendering.library import MeshLibrary
 
 _WIDTH = 480  # pixels
+_STEPS = 2000
+_GUIDED = 0.25  # the share of the rooms
 _MADE_UP_WEIGHT = 0.5
 _REFUSED = 0.08  # the share of matches, at random, so that both models meet objects that were mapped twice
 _JUDGED_AFTER = (1, 2, 4, 7, 10, 12, 15, 18)  # views
@@ -57,10 +60,13 @@ def perceived_run(library: MeshLibrary, perceiver: Perceiver, name: str) -> Run:
     return Run(one, perceived_views(one, perceiver))
 
 
-def training_runs(run: Run, rng: random.Random) -> list[Run]:
-    rough = [(roughened(run.tour, run.views, rng), 1.0) for _ in range(2)]
-    views = [(run.views, 1.0), *rough, (made_up_views(run.tour, rng), _MADE_UP_WEIGHT)]
-    return [Run(run.tour, with_depicted(run.tour, one, rng), weight) for one, weight in views]
+def training_runs(run: Run, library: MeshLibrary, name: str) -> list[Run]:
+    """Perception is slow, so its views serve three times. A made-up detector is quick, and gets a room of its own."""
+    rng = random.Random(f"faults {name}")
+    other = tour(library, rng, _WIDTH // 2)
+    runs = [run, *(Run(run.tour, roughened(run.tour, run.views, rng)) for _ in range(2))]
+    runs.append(Run(other, made_up_views(other, rng), _MADE_UP_WEIGHT))
+    return [replace(one, views=with_depicted(one.tour, one.views, rng)) for one in runs]
 
 
 def _labelled(features: np.ndarray, truth: np.ndarray, weight: float) -> np.ndarray:
@@ -78,7 +84,7 @@ def existence_rows(run: Run, judge: Judge) -> Iterator[np.ndarray]:
 
 
 def mapped_rows(runs: Sequence[Run], association: Model | None) -> tuple[np.ndarray, np.ndarray]:
-    """Of pairs, and of tracks. The model meets the tracks that its own mistakes make; at first the truth guides it."""
+    """Of pairs, and of tracks. With no model, the truth guides the merges."""
     of_pairs: list[np.ndarray] = []
     of_tracks: list[np.ndarray] = []
     rng = np.random.default_rng(0)
@@ -94,13 +100,11 @@ def mapped_rows(runs: Sequence[Run], association: Model | None) -> tuple[np.ndar
     return np.concatenate(of_pairs), np.concatenate(of_tracks)
 
 
-def fit(runs: Sequence[Run], seed: int) -> dict[str, list[np.ndarray]]:
-    fit_association = partial(fit_perceptron, hidden=(32, 16), steps=3000, seed=seed, decay=0.1, noise=0.15)
-    guided, _ = mapped_rows(runs, None)
-    own, of_tracks = mapped_rows(runs, partial(probability, fit_association(guided)))
+def fit(of_pairs: np.ndarray, of_tracks: np.ndarray, seed: int) -> dict[str, list[np.ndarray]]:
+    """The noise keeps them smooth, as real rooms lie beside the generated ones and not among them."""
     return {
-        "association": fit_association(np.concatenate([guided, own])),
-        "existence": fit_perceptron(of_tracks, hidden=(16,), steps=2000, seed=seed, decay=0.3, noise=0.3),
+        "association": fit_perceptron(of_pairs, (32, 16), _STEPS, seed, decay=0.1, noise=0.35),
+        "existence": fit_perceptron(of_tracks, (16,), _STEPS, seed, decay=0.3, noise=0.35),
     }
 
 
@@ -110,6 +114,16 @@ def write(models: dict[str, list[np.ndarray]], path: Path) -> None:
 
 
 def fit_on_rooms(library: MeshLibrary, perceiver: Perceiver, rooms: int, seed: int) -> dict[str, list[np.ndarray]]:
-    perceived = (perceived_run(library, perceiver, f"fit {seed} {number}") for number in trange(rooms, desc="Rooms"))
-    rng = random.Random(seed)
-    return fit([run for one in perceived for run in training_runs(one, rng)], seed)
+    """The truth guides the merges in the first rooms. In the rest, the model that those gave makes its own mistakes."""
+    rows: list[tuple[np.ndarray, np.ndarray]] = []
+    association: Model | None = None
+    for number in trange(rooms, desc="Rooms"):
+        if number == math.ceil(rooms * _GUIDED):
+            association = partial(probability, fit(*_joined(rows), seed)["association"])
+        name = f"fit {seed} {number}"
+        rows.append(mapped_rows(training_runs(perceived_run(library, perceiver, name), library, name), association))
+    return fit(*_joined(rows), seed)
+
+
+def _joined(rows: Sequence[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+    return np.concatenate([pairs for pairs, _ in rows]), np.concatenate([tracks for _, tracks in rows])

@@ -90,7 +90,7 @@ class Truth:
                 continue
             kind, overlap = items[item].kind, _overlap(track.box, items[item].box)
             if item in self._tour.taken and views > self._tour.changed_at:
-                answers[index] = 0.0 if track.vacancies else np.nan
+                answers[index] = 0.0 if track.vacancies or track.recent_misses else np.nan
             elif is_named and (overlap > _OVERLAP or track.summary.voxels > _SCRAP * seen[item]):
                 claims[item].append((overlap, index))
             # Ornaments have no class, and a model of a bed has pillows that are not among the items.
