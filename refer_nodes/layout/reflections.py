@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.mapping.config import MAP
@@ -23,23 +24,29 @@ class _Map:
     def _cloud(self) -> Cloud:
         return Cloud(self._evidence.surfaces.points)
 
-    def has(self, points: np.ndarray, reach: float = MAP.mirror_slack) -> np.ndarray:
-        """(N,) mask of those with a surface that near."""
+    def has_surface(self, points: np.ndarray, reach: float = MAP.mirror_slack) -> np.ndarray:
+        """(N,) mask."""
         return np.isfinite(self._cloud.tree.query(points, distance_upper_bound=reach)[0])
+
+    def has_object(self, points: np.ndarray, label: str) -> bool:
+        kin = (one for one in self._evidence.tracks if len(one.voxels) and priors.akin(one.label, label))
+        return any(one.box.contains(points, MAP.mirror_slack).mean() > MAP.mirrored_share for one in kin)
 
 
 def _is_reflection(track: Track, wall: Box, opening: np.ndarray, floor: float, seen: _Map) -> bool:
     """`opening` is where the line of sight passes the wall."""
-    original = wall.to_map(wall.to_local(track.summary.sample) * _FLIP)
-    clear = original[original[:, 2] > floor + 2 * MAP.mirror_slack]  # the floor is its own mirror image
-    if len(clear) and seen.has(clear).mean() > MAP.mirrored_share:
+    local = wall.to_local(track.summary.sample)
+    if np.abs(local[:, 1]).min() < MAP.mirror_slack:  # a cupboard's front may have been taken for a wall
+        return False
+    original = wall.to_map(local * _FLIP)
+    if seen.has_object(original, track.label):
         return True
-    # The original may be behind the camera. Then an opening with wall beneath it is a mirror more often than a hatch,
-    # until the floor is seen bare where the original would stand.
+    # The original may be behind the camera. An opening with wall beneath it is then a mirror more often than a hatch,
+    # until the floor is seen bare where the original would stand. A door that has been shut since is no opening.
     heights = np.linspace(floor + 2 * MAP.mirror_slack, opening[2], _COLUMN)
-    has_sill = seen.has(np.column_stack([np.tile(opening[:2], (_COLUMN, 1)), heights]), MAP.touch).sum() > 1
-    beneath = original * [1, 1, 0] + [0, 0, floor]
-    return bool(has_sill and seen.has(beneath).mean() < MAP.mirrored_share)
+    solid = seen.has_surface(np.column_stack([np.tile(opening[:2], (_COLUMN, 1)), heights]), MAP.touch)
+    beneath, there = (seen.has_surface(part).mean() for part in (original * [1, 1, 0] + [0, 0, floor], original))
+    return bool(solid.sum() > 1 and not solid[-1] and not there < MAP.mirrored_share < beneath)
 
 
 def reflections(tracks: Sequence[Track], evidence: Evidence) -> set[Track]:

@@ -62,6 +62,13 @@ def test_a_reflection_of_what_is_behind_the_camera_is_not_mapped():
     assert mapped_ys(TwoRooms(HANGING, far, image_of(far)), False) == []
 
 
+def test_a_door_that_is_shut_later_hides_nothing():
+    walk, beyond = Walk(), image_of(FRIDGE)
+    for sill in (FULL_LENGTH, 2.1):
+        things = walk.see(TwoRooms(sill, None, beyond), (-0.3, 0.2, 0.8), y=0.5, heading=np.pi / 2, masks=True)
+        assert len(things) == 1
+
+
 @pytest.mark.parametrize(("sill", "look_back"), [(FULL_LENGTH, False), (FULL_LENGTH, True), (HANGING, True)])
 def test_what_is_seen_through_a_doorway_or_a_hatch_is_mapped(sill, look_back):
     beyond = image_of(FRIDGE)
