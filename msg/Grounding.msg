@@ -11,5 +11,7 @@ string status
 string error
 # If ambiguous: what to ask the person.
 string question
+# Words of the description that could not be verified, such as "open" on an object list.
+string[] unchecked
 # Best first, without their clouds: one if found, the rivals if ambiguous.
 Object[] matches

@@ -15,5 +15,7 @@ float64[] label_shares
 string place
 # The stamp of the latest frame that it was detected in.
 builtin_interfaces/Time last_seen
+# Its looks, as the namer's embedding of unit length.
+float32[] embedding
 # Its surface, in the frame of the enclosing message.
 sensor_msgs/PointCloud2 cloud
