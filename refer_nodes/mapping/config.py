@@ -7,13 +7,15 @@ from math import radians
 @dataclass(frozen=True)
 class MapConfig:
     # Keyframes. A motion is a distance and an angle.
-    least_interval: float = 0.3
+    decoding_slot: float = 0.25  # of the clock; only the first frame in each is considered
+    keyframe_slot: float = 1.0
     unposed_interval: float = 0.9
     idle_interval: float = 3.0  # a still camera keeps looking, to notice changes
-    new_pose: tuple[float, float] = (0.25, radians(10))  # the motion after which a frame is decoded
-    new_share: float = 0.55  # of a keyframe's surfaces
-    novelty_voxel: float = 0.5
-    novelty_sectors: int = 6  # sides from which a surface is new again
+    new_pose: tuple[float, float] = (0.15, radians(3))  # the motion after which a frame is decoded
+    new_shares: tuple[float, float] = (0.2, 0.75)  # of its surfaces, for a slot's first frame and for a later one
+    novelty_keyframes: int = 300  # the latest, that a frame is compared with
+    novelty_depth: float = 0.5  # so far behind what a keyframe measured, a surface was hidden from it
+    novelty_turn: float = radians(40)  # seen from so far round, it is new again
     novelty_decay: float = 0.5  # with each keyframe that shows it
 
     # Poses
