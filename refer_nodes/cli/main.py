@@ -1,7 +1,6 @@
 """Arguments and exit statuses. Commands are imported only when they run, so `--help` is instant."""
 
 import argparse
-import atexit
 import gc
 import importlib
 import logging
@@ -9,6 +8,7 @@ import os
 import sys
 from pathlib import Path
 
+from refer_nodes.collector import skip_last_collection
 from refer_nodes.errors import InputError
 
 _INPUT_HELP = "a ROS bag, a folder of frames, a colour and depth pair, a cloud or mesh, a map or an object list"
@@ -98,7 +98,7 @@ def main(argv: list[str] | None = None) -> int:
     logging.basicConfig(format="refer3d: %(message)s")
     # PyTorch's import makes half a million objects that live for ever. Going over them costs most of a second.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    skip_last_collection()
     try:
         return getattr(importlib.import_module(f"refer_nodes.cli.{args.module}"), args.function)(args)
     except InputError as error:

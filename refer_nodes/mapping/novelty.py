@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -68,5 +69,5 @@ def _sketched(frame: Frame, map_from_camera: np.ndarray) -> tuple[_Sketch, np.nd
     if (depth > 0).any():
         depth = np.where(depth > 0, depth, np.median(depth[depth > 0]))  # what is black is worth a look too
     points = apply(map_from_camera, (camera.rays() * depth[..., None])[depth > 0])
-    from_corner = camera.matrix + [[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]]
+    from_corner = replace(camera, cx=camera.cx + 0.5, cy=camera.cy + 0.5).matrix
     return _Sketch(map_from_camera[:3, 3], from_corner @ np.linalg.inv(map_from_camera)[:3], depth), points

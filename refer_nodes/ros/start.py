@@ -9,6 +9,7 @@ import signal
 import sys
 from typing import Any
 
+from refer_nodes.collector import skip_last_collection
 from refer_nodes.errors import InputError
 
 BAD_INPUT = 2  # the exit status of a node that has said why it cannot start
@@ -51,7 +52,8 @@ def _run(name: str) -> None:
     try:
         node = kind()
         node.start()
-        gc.freeze()  # the libraries' objects would cost seconds to collect, now and at the exit
+        gc.freeze()  # the libraries' objects would cost seconds to collect
+        skip_last_collection()
         rclpy.spin(node)
     except ExternalShutdownException:
         pass

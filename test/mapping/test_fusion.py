@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import STAGED, Stage
+from support import BLUE, RED, STAGED, Stage
+from walks import Walk
 
 from refer_nodes.frame import Capture
-from refer_nodes.geometry.boxes import aligned_iou
+from refer_nodes.geometry.boxes import Box, aligned_iou
 from refer_nodes.geometry.transforms import rigid
 from refer_nodes.layout.scene import scene_of
 from refer_nodes.mapping.evidence import Evidence
@@ -147,3 +148,10 @@ def test_keyframes_need_motion_or_patience():
         True,
         True,
     ]
+
+
+def test_a_phone_on_a_poster_is_no_phone():
+    poster = ("poster", "whiteboard", Box((0.5, 2.48, 1.3), (1.2, 0.03, 0.9)), BLUE)
+    phone = ("cell phone", "dishwasher", Box((0.6, 2.464, 1.3), (0.14, 0.002, 0.2)), RED)
+    things = Walk().see(Stage([poster, phone]), (0.0, 0.4, 0.8), y=0.6, masks=True)
+    assert [item.label for item in things] == ["poster"]

@@ -27,7 +27,6 @@ from training.perceptron import fit_perceptron
 from training.rendering.library import MeshLibrary
 
 _WIDTH = 480  # pixels
-_STEPS = 2000
 _GUIDED = 0.25  # the share of the rooms
 _MADE_UP_WEIGHT = 0.5
 _REFUSED = 0.08  # the share of matches, at random, so that both models meet objects that were mapped twice
@@ -100,11 +99,11 @@ def mapped_rows(runs: Sequence[Run], association: Model | None) -> tuple[np.ndar
     return np.concatenate(of_pairs), np.concatenate(of_tracks)
 
 
-def fit(of_pairs: np.ndarray, of_tracks: np.ndarray, seed: int) -> dict[str, list[np.ndarray]]:
+def fit(of_pairs: np.ndarray, of_tracks: np.ndarray, seed: int, steps: int = 2000) -> dict[str, list[np.ndarray]]:
     """The noise keeps them smooth, as real rooms lie beside the generated ones and not among them."""
     return {
-        "association": fit_perceptron(of_pairs, (32, 16), _STEPS, seed, decay=0.1, noise=0.35),
-        "existence": fit_perceptron(of_tracks, (16,), _STEPS, seed, decay=0.3, noise=0.35),
+        "association": fit_perceptron(of_pairs, (32, 16), steps, seed, decay=0.1, noise=0.35),
+        "existence": fit_perceptron(of_tracks, (16,), steps, seed, decay=0.3, noise=0.35),
     }
 
 
