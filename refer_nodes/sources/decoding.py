@@ -22,6 +22,7 @@ from refer_nodes.notices import Notices
 from refer_nodes.sources.pictures import MAX_PIXELS, decompress, depth_picture, unpacked_zstd
 
 _PLAUSIBLE = (0.04, 40.0)  # metres, for the median depth
+_NEAREST = 0.02  # a share of the pixels
 _LARGEST_POINT = 4096  # bytes
 _CHANNELS = (("red", "green", "blue"), ("r", "g", "b"), ("diffuse_red", "diffuse_green", "diffuse_blue"))
 # What OpenCV's bare types are taken to hold.
@@ -65,7 +66,7 @@ def _portable_points(message: Any) -> np.ndarray:
     return _rows(message, message.row_step, message.width * message.point_step).view(dtype)
 
 
-def metres(raw: np.ndarray, units_per_metre: float | None = None) -> np.ndarray:
+def metres(raw: np.ndarray, units_per_metre: float | None, notices: Notices) -> np.ndarray:
     """A depth image, with every kind of hole as 0. By REP 118, integers are millimetres and floats are metres."""
     if raw.ndim != 2 or raw.dtype.itemsize == 1:
         raise InputError("the depth image is 8-bit or in colour, so it holds no distances: use the 16UC1 or 32FC1 one")
@@ -73,7 +74,11 @@ def metres(raw: np.ndarray, units_per_metre: float | None = None) -> np.ndarray:
     units = units_per_metre or (1.0 if is_float else 1000.0)
     depth = np.where((raw > 0) & (raw < 1e30 if is_float else raw != 65535), raw, 0).astype(np.float32) / units
     sample = depth[::4, ::4]
-    typical = float(np.median(sample[sample > 0])) if sample.any() else 1.0
+    nearest, typical = np.quantile(sample[sample > 0], [_NEAREST, 0.5]) if sample.any() else (1.0, 1.0)
+    # Even the nearest points are too far for metres, which is not so where a simulator's sky fills most of the view.
+    if is_float and not units_per_metre and nearest > _PLAUSIBLE[1]:
+        notices.warn("The float depth image is read as millimetres, as its values are too large for metres.")
+        return metres(raw, 1000.0, notices)
     if not _PLAUSIBLE[0] < typical < _PLAUSIBLE[1]:
         raise InputError(
             f"the depth image puts things {typical:.3g} m away, so its scale must be wrong:"
@@ -141,7 +146,8 @@ class Decoder:
     def depth(self, message: Any) -> np.ndarray:
         """(H, W) float32 metres, from an Image or a CompressedImage, `compressedDepth` included."""
         message = _unpacked(message)
-        return metres(depth_picture(message) if hasattr(message, "format") else self._array(message), self.depth_scale)
+        raw = depth_picture(message) if hasattr(message, "format") else self._array(message)
+        return metres(raw, self.depth_scale, self.notices)
 
     def cloud(self, message: Any) -> Cloud:
         # The libraries build a description of every byte of a point before they look at the data.

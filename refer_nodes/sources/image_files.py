@@ -83,7 +83,7 @@ class FileCamera:
         if self.assumed_size and (width, height) != self.assumed_size:
             usual = "×".join(map(str, self.assumed_size))
             raise InputError(f"the images are {width}×{height}, not the usual {usual}: add intrinsics.txt beside them")
-        depth = metres(_picture(depth_path, cv2.IMREAD_UNCHANGED), self.units_per_metre)
+        depth = metres(_picture(depth_path, cv2.IMREAD_UNCHANGED), self.units_per_metre, self.notices)
         lens, depth_lens = Lens(camera_for(self.intrinsics, width, height, self.notices)), None
         if self.depth_intrinsics is not None:
             depth_lens = Lens(camera_for(self.depth_intrinsics, depth.shape[1], depth.shape[0], self.notices))

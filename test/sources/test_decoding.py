@@ -81,9 +81,17 @@ def test_compressed_depth():
     )
 
 
-@pytest.mark.parametrize(
-    ("pixels", "encoding"), [(np.full((4, 4), 2500, "f4"), "32FC1"), (np.full((4, 4), 3, "u2"), "16UC1")]
-)
+def test_float_millimetres_are_put_right(caplog):
+    np.testing.assert_allclose(Decoder().depth(image(np.full((4, 4), 2500, "f4"), "32FC1")), 2.5)
+    assert "read as millimetres" in caplog.text
+    with pytest.raises(InputError, match="scale must be wrong"):  # the user's word stands
+        Decoder(depth_scale=1).depth(image(np.full((4, 4), 2500, "f4"), "32FC1"))
+
+
+SKY_OVER_A_FLOOR = np.repeat(np.float32([1000, 1000, 1000, 3]), 64).reshape(16, 16)
+
+
+@pytest.mark.parametrize(("pixels", "encoding"), [(SKY_OVER_A_FLOOR, "32FC1"), (np.full((4, 4), 3, "u2"), "16UC1")])
 def test_a_wrong_depth_unit_is_refused(pixels, encoding):
     with pytest.raises(InputError, match="scale must be wrong"):
         Decoder().depth(image(pixels, encoding))
