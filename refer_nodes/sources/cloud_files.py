@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,21 +15,12 @@ from refer_nodes.sources.cloud_units import CloudUnits
 from refer_nodes.sources.clouds import frame_or_scan
 from refer_nodes.sources.decoding import cloud_of, columns_of
 from refer_nodes.sources.pictures import MAX_PIXELS
+from refer_nodes.sources.ply_polygons import PLY_SIZES, as_triangles
 
 CLOUD_SUFFIXES = (".ply", ".pcd", ".obj", ".glb", ".gltf", ".stl", ".off")
 MAX_POINTS = MAX_PIXELS  # as for a message
 MAX_MESH_BYTES = 2 << 30
 _HEADER_BYTES = 10_000
-_PLY_SIZES = {
-    name: size
-    for size, names in {
-        1: b"char uchar int8 uint8",
-        2: b"short ushort int16 uint16",
-        4: b"int uint float int32 uint32 float32",
-        8: b"double float64",
-    }.items()
-    for name in names.split()
-}
 _SAMPLES_ACROSS, _SAMPLES = 200, (200_000, 5_000_000)  # along a mesh's shortest side, which is a room's height; in all
 
 
@@ -83,9 +75,9 @@ def _only_vertices(content: bytes) -> io.BytesIO:
     header, end, body = re.split(rb"(end_header\r?\n)", content, maxsplit=1)
     opening, first, *_ = header.split(b"\nelement ")
     kinds = re.findall(rb"property +(\w+)", first)
-    if b"binary" not in opening or not first.startswith(b"vertex") or not set(kinds) <= _PLY_SIZES.keys():
+    if b"binary" not in opening or not first.startswith(b"vertex") or not set(kinds) <= PLY_SIZES.keys():
         return io.BytesIO(content)
-    size = _declared(first, b"vertex") * sum(_PLY_SIZES[kind] for kind in kinds)
+    size = _declared(first, b"vertex") * sum(PLY_SIZES[kind] for kind in kinds)
     return io.BytesIO(b"".join([opening, b"\nelement ", first.rstrip(), b"\n", end, memoryview(body)[:size]]))
 
 
@@ -93,8 +85,14 @@ def _read_ply(path: Path, faces: int) -> tuple[Cloud, int]:
     """With the count of vertices that it holds."""
     import trimesh
 
-    file = (io.BytesIO if faces else _only_vertices)(_lower_case_properties(path.read_bytes()))
-    content = trimesh.exchange.ply.load_ply(file, resolver=trimesh.resolvers.FilePathResolver(str(path)))
+    load = partial(trimesh.exchange.ply.load_ply, resolver=trimesh.resolvers.FilePathResolver(str(path)))
+    raw = _lower_case_properties(path.read_bytes())
+    try:
+        content = load((io.BytesIO if faces else _only_vertices)(raw))
+    except ValueError:
+        if not faces or b"format binary" not in raw[:_HEADER_BYTES]:
+            raise
+        content = load(io.BytesIO(as_triangles(raw)))
     fields = content["metadata"]["_ply_raw"]["vertex"]["data"]
     cloud = cloud_of(fields if isinstance(fields, dict) else columns_of(fields))
     if (held := 0 if content.get("faces") is None else len(content["faces"])) < faces:

@@ -120,6 +120,24 @@ def test_a_meshs_faces_are_sampled(tmp_path, suffix, how):
         np.testing.assert_allclose([floor, ceiling], [[255, 0, 0], [0, 0, 255]], atol=3)
 
 
+@pytest.mark.parametrize("order", ["little", "big"])
+@pytest.mark.parametrize("faces", [[(0, 1, 2, 3), (0, 1, 4)], [(0, 1, 4), (0, 1, 2, 3)]])
+def test_a_binary_mesh_may_mix_triangles_and_quads(tmp_path, order, faces):
+    mark = "<" if order == "little" else ">"
+    header = (
+        f"ply\nformat binary_{order}_endian 1.0\nelement vertex 5\nproperty float x\nproperty float y\n"
+        "property float z\nelement face 2\nproperty list uchar int vertex_indices\nproperty uchar flags\nend_header\n"
+    )
+    vertices = np.array([(0, 0, 0), (3, 0, 0), (3, 3, 0), (0, 3, 0), (0, 0, 3)], f"{mark}f4").tobytes()
+    rows = b"".join(bytes([len(face)]) + np.array(face, f"{mark}i4").tobytes() + b"\7" for face in faces)
+    (path := tmp_path / "room.ply").write_bytes(header.encode() + vertices + rows)
+    points = read_cloud(path).cloud.points
+    assert (points[:, 2] == 0).mean() == pytest.approx(2 / 3, abs=0.01)  # the quad's share of the area
+    path.write_bytes(path.read_bytes()[:-6])
+    with pytest.raises(InputError, match="cut short"):
+        read_cloud(path)
+
+
 def test_pcls_empty_elements_and_a_last_newline_do_no_harm(tmp_path):
     path = write_ply(tmp_path / "room.ply", POINTS)
     more = b"element face 0\nelement camera 1\nproperty float focal\nend_header"
