@@ -18,6 +18,7 @@ from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.ros import conversions
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.markers import MarkerPublisher, box_marker
+from refer_nodes.ros.names import own_tf
 from refer_nodes.scene import Scene
 from refer_nodes.thor.conventions import true_scene
 from refer_nodes.thor.simulator import Event
@@ -57,14 +58,14 @@ class ThorOutput:
             (PointCloud2, "depth/points"): _organised,
         }
         self._camera = {publisher(kind, f"{robot}/camera/{name}", 5): make for (kind, name), make in makers.items()}
-        self._clock, self._tf = publisher(Clock, "/clock", 10), publisher(TFMessage, "/tf", 100)
+        self._clock, self._tf = publisher(Clock, "/clock", 10), publisher(TFMessage, own_tf("", robot), 100)
         self._odometry = publisher(Odometry, f"{robot}/odom", 10)
         self._labels = publisher(Image, "thor/instance_labels", 5)
         self._objects = publisher(msg.ObjectArray, "thor/true_objects", latched())
         self._reachable = publisher(PointCloud2, "thor/reachable", latched())
         self._markers, self._truth = MarkerPublisher(node, "thor/true_markers", ("truth",), inherited=300), Scene()
         mount = conversions.transform_message(Header(frame_id="camera_link"), OPTICAL_FRAME, BODY_FROM_OPTICAL)
-        self._static = publisher(TFMessage, "/tf_static", latched())
+        self._static = publisher(TFMessage, own_tf("", robot) + "_static", latched())
         self._static.publish(TFMessage(transforms=[mount]))
 
     def scene(self, event: Event, reachable: np.ndarray, stamp: Any) -> None:

@@ -52,9 +52,9 @@ class Agent:
         )
         for topic, handle in self._rig.handlers([topics]).items():
             node.create_subscription(SENSOR_TYPES[CAMERA_INFO if "info" in topic else IMAGE], topic, handle, 10)
-        node.create_subscription(TFMessage, "/tf", lambda links: self._rig.add_transforms(links, False), 100)
+        node.create_subscription(TFMessage, f"{robot}/tf", lambda links: self._rig.add_transforms(links, False), 100)
         node.create_subscription(
-            TFMessage, "/tf_static", lambda links: self._rig.add_transforms(links, True), latched(10)
+            TFMessage, f"{robot}/tf_static", lambda links: self._rig.add_transforms(links, True), latched(10)
         )
         self.wait(lambda: self._captures and self._captures[-1].map_from_sensor is not None and self._labels, "a frame")
 
