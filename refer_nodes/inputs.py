@@ -8,6 +8,7 @@ from typing import Protocol
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Capture
 from refer_nodes.layout.places import with_places
+from refer_nodes.layout.supports import with_supports
 from refer_nodes.mapping.storage import is_saved_map, load_map
 from refer_nodes.scene import Scene
 from refer_nodes.sources.object_list import read_object_list
@@ -34,8 +35,8 @@ def open_input(path: Path, options: InputOptions) -> Scene | Recording:
         opened = _open(path, options)
     except OSError as error:
         raise InputError(f"cannot read {error.filename or path}: {error.strerror or error}") from error
-    # Without evidence it was never laid out, so it has no places yet.
-    return with_places(opened) if isinstance(opened, Scene) and not opened.evidence else opened
+    # Without evidence it was never laid out, so it has no places or supports yet.
+    return with_supports(with_places(opened)) if isinstance(opened, Scene) and not opened.evidence else opened
 
 
 def _open(path: Path, options: InputOptions) -> Scene | Recording:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,18 @@ ObjectId = int | str
 
 LEVEL_FRAME = "refer_level"  # of a map made with no pose: on the floor below the camera, x ahead
 STRUCTURE_LABELS = frozenset({"floor", "wall", "ceiling"})
+
+
+class Support(NamedTuple):
+    """What an object rests on or in."""
+
+    relation: Literal["on", "in"]
+    id: ObjectId
+
+
+def _box_json(box: Box) -> dict[str, Any]:
+    center, size = ([round(value, 4) for value in vector] for vector in (box.center, box.size))
+    return {"center": center, "size": size, "yaw": round(box.yaw, 4)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +38,14 @@ class SceneObject:
     label_evidence: Mapping[str, float] = field(default_factory=dict)  # each label's share of the votes
     last_seen: float | None = None  # the stamp of the latest frame that it was detected in
     place: str = ""  # such as "kitchen" or "bedroom 2"; empty where the things around it do not say
+    support: Support | None = None
+    arms: tuple[Box, ...] = ()  # of an L- or U-shaped object with something in its corner; `box` is the first
     embedding: np.ndarray | None = None  # the namer's, fused over views, of unit length
+
+    @property
+    def boxes(self) -> tuple[Box, ...]:
+        """All that it fills."""
+        return self.arms or (self.box,)
 
     @property
     def is_structure(self) -> bool:
@@ -38,11 +57,11 @@ class SceneObject:
             "id": self.id,
             "label": self.label,
             "score": round(self.score, 4),
-            "center": [round(value, 4) for value in self.box.center],
-            "size": [round(value, 4) for value in self.box.size],
-            "yaw": round(self.box.yaw, 4),
+            **_box_json(self.box),
             **({"last_seen": round(self.last_seen, 3)} if self.last_seen else {}),
             **({"place": self.place} if self.place else {}),
+            **({"support": self.support._asdict()} if self.support else {}),
+            **({"arms": [_box_json(arm) for arm in self.arms]} if self.arms else {}),
         }
 
 

@@ -19,7 +19,7 @@ def _unchanged(before: SceneObject, now: SceneObject) -> bool:
         math.dist(before.box.center, now.box.center), math.dist(sorted(before.box.size), sorted(now.box.size)) / 2
     )
     recolored = math.dist(before.color or (0, 0, 0), now.color or (0, 0, 0))
-    return before.label == now.label and moved < _MOVED and recolored < _RECOLORED
+    return (before.label, before.support) == (now.label, now.support) and moved < _MOVED and recolored < _RECOLORED
 
 
 class SteadyCaptions:

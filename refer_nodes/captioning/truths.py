@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refer_nodes.geometry.layout import Layout
+from refer_nodes.geometry.object_layout import ObjectLayout
 from refer_nodes.geometry.relations import spatial_relations
 from refer_nodes.scene import Scene, SceneObject
 from refer_nodes.words import label_words
@@ -29,7 +29,7 @@ class Truths:
     """Arrays are over the scene's N objects; [i, j] says how i stands towards j."""
 
     def __init__(self, scene: Scene) -> None:
-        layout = self.layout = Layout([item.box for item in scene.objects])
+        layout = self.layout = ObjectLayout(scene.objects)
         names = [" " + " ".join(label_words(item.label)) for item in scene.objects]
         # An office chair is a chair too.
         self.rivals = np.array([[other.endswith(name) for other in names] for name in names])

@@ -1,17 +1,17 @@
 # What holds for every class of a family in classes.yaml. Lengths are in metres.
 #   is            bulky: never as flat as a wall; top: its level top may be all that is seen;
-#                 depicts: what lies flat in it is only pictured
+#                 depicts: what lies flat in it is only pictured; open: what it carries is on it, even below its top
 #   legs          how far above the floor what is seen of a standing one may begin
 #   seen_share    how little of its least size may be seen of a whole one
 #   least_*       below its height, length (longer side) or thickness (shorter side), it is something else;
 #                 its box is grown to its width, and backwards to its depth
-chair: {is: bulky, least_height: .45, least_width: .42}
-couch: {is: bulky, least_height: .3}
-bench: {is: bulky}
-bed: {is: bulky, least_thickness: .18}
-table: {is: bulky top, least_thickness: .18, legs: 1.0}
+chair: {is: open bulky, least_height: .45, least_width: .42}
+couch: {is: open bulky, least_height: .3}
+bench: {is: open bulky}
+bed: {is: open bulky, least_thickness: .18}
+table: {is: open bulky top, least_thickness: .18, legs: 1.0}
 cabinet: {least_depth: .33}
-shelf: {least_depth: .22}
+shelf: {is: open, least_depth: .22}
 door: {least_height: 1.2, least_length: .45}
 picture: {is: depicts}
 screen: {least_height: .15}
@@ -23,4 +23,4 @@ bag: {is: bulky}
 fridge: {least_height: .45, least_depth: .5}
 oven: {least_depth: .33}
 washer: {least_depth: .5}
-toilet: {is: bulky, least_height: .3, least_width: .35}
+toilet: {is: open bulky, least_height: .3, least_width: .35}

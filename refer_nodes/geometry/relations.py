@@ -4,6 +4,13 @@ import numpy as np
 
 from refer_nodes.geometry.layout import Layout
 
+CONTACT = 0.12  # metres that noise may leave between a thing and what it rests on
+
+
+def is_lifted(lift: np.ndarray, height: np.ndarray) -> np.ndarray:
+    """Whether a thing whose bottom is `lift` above another's is high enough to be carried by one of that `height`."""
+    return lift > np.minimum(0.25, 0.5 * height)
+
 
 def spatial_relations(layout: Layout) -> dict[str, np.ndarray]:
     """For each relation, an (N, N) mask: [i, j] holds if "i is <relation> j"."""
@@ -13,8 +20,8 @@ def spatial_relations(layout: Layout) -> dict[str, np.ndarray]:
     # A seat or a shelf carries things below the top of its own box.
     on = (
         (layout.covered > 0.6)
-        & (layout.rise < 0.12)
-        & (lifted > np.minimum(0.25, 0.5 * height[None]))
+        & (layout.rise < CONTACT)
+        & is_lifted(lifted, height[None])
         & (layout.top[:, None] > layout.top[None] - 0.3)
         & (area[:, None] < area[None])
     )

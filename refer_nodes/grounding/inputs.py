@@ -9,6 +9,7 @@ import torch
 
 from refer_nodes.geometry.cloud import UNKNOWN_COLOR, Cloud
 from refer_nodes.geometry.layout import Layout
+from refer_nodes.geometry.object_layout import ObjectLayout
 from refer_nodes.geometry.room import RoomFrame, unit, viewers_right
 from refer_nodes.geometry.storeys import Storeys
 from refer_nodes.grounding.config import GrounderConfig
@@ -132,7 +133,7 @@ def _orderings(scene: Scene, layout: Layout, room: RoomFrame, robot: Pose2D | No
 
 
 def room_of(scene: Scene) -> tuple[Layout, RoomFrame]:
-    layout = Layout([item.box for item in scene.objects])
+    layout = ObjectLayout(scene.objects)
     return layout, RoomFrame(layout, Storeys.of(scene.objects).floors[0])
 
 

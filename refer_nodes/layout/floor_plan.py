@@ -63,12 +63,12 @@ class Footprints:
 
 
 def nearest(points: np.ndarray, queries: np.ndarray, count: int) -> np.ndarray:
-    """(queries, at most `count`) indices into (N, 2) `points`, in no order."""
+    """(queries, at most `count`) indices into (N, D) `points`, in no order."""
     count = min(count, len(points))
     if not count:
         return np.empty((len(queries), 0), int)
     if len(points) * len(queries) <= _FEW_PAIRS:
-        squared = (queries[:, :1] - points[:, 0]) ** 2 + (queries[:, 1:] - points[:, 1]) ** 2
+        squared = sum((asked[:, None] - given) ** 2 for asked, given in zip(queries.T, points.T, strict=True))
         return np.argpartition(squared, count - 1)[:, :count]
     from scipy.spatial import KDTree
 

@@ -10,6 +10,7 @@ from refer_nodes.geometry.layout import Layout
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.layout.objects import things
 from refer_nodes.layout.places import with_places
+from refer_nodes.layout.supports import with_supports
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.packing import packed
 from refer_nodes.mapping.structure import Structure
@@ -57,4 +58,4 @@ def scene_of(evidence: Evidence) -> Scene:
     scene = with_places(scene, given={track.id: track.place_name for track in evidence.tracks if track.place_name})
     if evidence.anchor and evidence.is_reported_in_anchor:
         scene = _tilted(scene, evidence.anchor.pose, evidence.anchor.frame_id)
-    return scene.backed_by(partial(packed, evidence))
+    return with_supports(scene).backed_by(partial(packed, evidence))

@@ -25,10 +25,9 @@ def approach_pose(scene: Scene, target: Box, clearance: float) -> Pose2D | None:
     steps = np.arange(-reach, reach, _STEP)
     spots = np.stack([*np.meshgrid(steps, steps), np.zeros((len(steps),) * 2)], axis=-1).reshape(-1, 3)
     spots += (*target.center[:2], floor)
-    for item in scene.objects:
-        box = item.box
+    for box in (box for item in scene.objects if item.label.lower() != "floor" for box in item.boxes):
         near = math.dist(box.center[:2], target.center[:2]) < 1.5 * reach + max(box.size)
-        if near and box.top > floor + 0.1 and box.bottom < floor + _ROBOT_HEIGHT and item.label.lower() != "floor":
+        if near and box.top > floor + 0.1 and box.bottom < floor + _ROBOT_HEIGHT:
             spots = spots[footprint_distance(box, spots) > clearance]
     if scene.cloud is not None and len(scene.cloud) and len(spots):
         points, height = scene.cloud.points[:, :2], scene.cloud.points[:, 2] - floor

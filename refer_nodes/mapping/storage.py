@@ -16,7 +16,7 @@ from safetensors.numpy import save
 from refer_nodes.errors import InputError, first_line
 from refer_nodes.files import write_atomically
 from refer_nodes.geometry.cloud import Cloud, compact
-from refer_nodes.scene import LEVEL_FRAME, Anchor, Packed, Pose2D, Scene, SceneObject
+from refer_nodes.scene import LEVEL_FRAME, Anchor, Packed, Pose2D, Scene, SceneObject, Support
 from refer_nodes.sources.object_list import ListedObject
 
 FORMAT = "refer_nodes map"
@@ -148,6 +148,8 @@ def object_entry(item: SceneObject) -> dict[str, Any]:
         "labels": dict(item.label_evidence),
         "place": item.place,
         "last_seen": item.last_seen,
+        "support": item.support,
+        "arms": [asdict(arm) for arm in item.arms],
     }
 
 
@@ -158,4 +160,6 @@ def object_from(entry: dict[str, Any], cloud: Cloud | None) -> SceneObject:
         label_evidence={str(label): float(share) for label, share in entry["labels"].items()},
         place=str(entry.get("place", "")),
         last_seen=float(entry.get("last_seen") or 0) or None,
+        support=Support(*entry["support"]) if entry.get("support") else None,
+        arms=tuple(ListedObject.model_validate(entry | arm).to_object().box for arm in entry.get("arms", [])),
     )

@@ -31,7 +31,7 @@ def _still_there(match: SceneObject, scene: Scene) -> SceneObject | None:
 
 def _markers(answer: Answer, caption: str, goal: Pose2D | None, scene: Scene) -> list[Marker]:
     color, reply = (FOUND, caption) if answer.status == "found" else (RIVAL, answer.question)
-    boxes = [replace(match.box, size=vector3(np.add(match.box.size, _SLACK))) for match in answer.matches]
+    boxes = [replace(box, size=vector3(np.add(box.size, _SLACK))) for match in answer.matches for box in match.boxes]
     sign = text_marker((0, 0, 0), f'"{answer.text}"\n{reply}', SIGN, _LETTERS, _COLUMNS)
     stand = np.array([(goal.x, goal.y, floor_at(scene, boxes[0].center[2]) + 0.1)] if goal else np.zeros((0, 3)))
     size, foot = text_size(sign.text, _LETTERS), np.array([*boxes[0].center[:2], boxes[0].top])

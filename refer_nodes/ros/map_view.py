@@ -51,7 +51,9 @@ class MapView:
     def _draw(self) -> None:
         self._draw_cloud()
         scene, began = self._scene, time.monotonic()
-        boxes = [box_marker(item.box, lightened(label_color(item), 0.3), 0.012) for item in scene.things]
+        boxes = [
+            box_marker(box, lightened(label_color(item), 0.3), 0.012) for item in scene.things for box in item.boxes
+        ]
         labels = [text_marker(sign.place, sign.text, WHITE, sign.height) for sign in signs(scene.things, self._cut)]
         self._markers.show({"boxes": boxes, "labels": labels}, scene.frame_id)
         self._worker.stopping.wait(min(_REST * (time.monotonic() - began), _LONGEST_LAG))

@@ -42,7 +42,7 @@ def cutaway(scene: Scene) -> Cloud:
         return Cloud.joined([])
     heights = heights_above_floor(scene, scene.cloud.points)
     owned = np.zeros(len(heights), bool)
-    for box in (item.box for item in scene.things):
+    for box in (box for item in scene.things for box in item.boxes):
         near = np.array(scene.cloud.tree.query_ball_point(box.center, math.hypot(*box.size) / 2 + _MARGIN), int)
         owned[near[box.contains(scene.cloud.points[near], _MARGIN)]] = True
     kept = owned | ((heights > -_UNDERGROUND) & (heights < _CUT))

@@ -44,7 +44,7 @@ def draw_map(scene: Scene, captions: Mapping[ObjectId, str], answer: Answer | No
     things, cloud = scene.things, scene.cloud
     marked = {match.id: FOUND if rank == 0 else RIVAL for rank, match in enumerate(answer.matches if answer else ())}
     things += [item for item in scene.objects if item.is_structure and item.id in marked]
-    extent = np.concatenate([item.box.corners() for item in things] or [np.zeros((0, 3))])
+    extent = np.concatenate([box.corners() for item in things for box in item.boxes] or [np.zeros((0, 3))])
     if cloud is not None and len(cloud):
         cloud = cloud[heights_above_floor(scene, cloud.points) < _CUTAWAY]
         offsets = np.linalg.norm(cloud.points - cloud.points.mean(axis=0), axis=1) if len(cloud) else np.zeros(0)
@@ -65,8 +65,8 @@ def draw_map(scene: Scene, captions: Mapping[ObjectId, str], answer: Answer | No
             draw.ellipse((x - radius, y - radius, x + radius, y + radius), tuple(color))
 
     things.sort(key=lambda item: (item.id not in marked, item.id not in captions, -item.box.volume))
-    for item in reversed(things):
-        corners = view(item.box.corners())[:, :2]
+    for item, box in ((one, box) for one in reversed(things) for box in one.boxes):
+        corners = view(box.corners())[:, :2]
         for start, end in BOX_EDGES:
             draw.line(
                 [*corners[start], *corners[end]], marked.get(item.id, label_color(item)), 5 if item.id in marked else 2

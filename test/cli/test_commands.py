@@ -28,7 +28,7 @@ def run(capsys):
 def test_ground_prints_json_and_draws(run, room, tmp_path):
     status, (answer,), _ = run("ground", room, "--json", "--png", tmp_path / "answer.png", "the red", "chair")
     assert (status, answer["text"], answer["status"]) == (0, "the red chair", "found")
-    assert answer["matches"][0].keys() == {"id", "label", "score", "center", "size", "yaw", "place"}
+    assert answer["matches"][0].keys() == {"id", "label", "score", "center", "size", "yaw", "place", "support"}
     assert answer["matches"][0]["id"] == "left chair"
     assert FOUND in {color for _, color in Image.open(tmp_path / "answer.png").getcolors(1 << 20)}
 

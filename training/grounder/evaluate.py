@@ -14,6 +14,7 @@ import numpy as np
 from tqdm import tqdm
 
 from refer_nodes.grounding.grounder import Grounder
+from refer_nodes.layout.supports import with_supports
 from refer_nodes.scene import Scene
 from refer_nodes.sources.object_list import read_object_list
 from refer_nodes.words import split_words
@@ -68,7 +69,7 @@ def outcomes(grounder: Grounder, path: Path, rooms: str, disturb: str) -> dict[s
     queries = [query for query in queries if rooms == "all" or is_unread(query["scene"]) == (rooms == "unread")]
     results: dict[str, list[bool]] = defaultdict(list)
     for name, group in groupby(tqdm(queries, path.name, leave=False, mininterval=5), key=lambda query: query["scene"]):
-        scene = disturbed(read_object_list(path.parent / name), disturb, random.Random(name))
+        scene = with_supports(disturbed(read_object_list(path.parent / name), disturb, random.Random(name)))
         asked = list(group)
         for query, answer in zip(asked, grounder.ground_each(scene, [query["text"] for query in asked]), strict=True):
             words = set(split_words(query["text"]))
