@@ -129,12 +129,13 @@ class Mapper:
     def _up_for(self, scan: Scan, posed: bool) -> tuple[np.ndarray, bool]:
         """And whether the map must begin with this scan. Only a whole map shows which way is up."""
         if not posed:
-            return up_of_scan(scan.cloud), True
+            return up_of_scan(scan.cloud, self._notices), True
         # SLAM's first cloud is a scrap, so it is judged again as it grows. Each one holds all that came before.
         of_other_views = bool(self._saved or not (self.lasting.is_empty or self._judged_points))
         if not scan.whole or of_other_views or len(scan.cloud) < 2 * self._judged_points:
             return self.conventions.up, False
-        first, self._judged_points, up = not self._judged_points, len(scan.cloud), up_of_scan(scan.cloud)
+        first, self._judged_points = not self._judged_points, len(scan.cloud)
+        up = up_of_scan(scan.cloud, self._notices)
         if first or up @ self.conventions.up < math.cos(_SLIGHT_TILT):
             return up, True
         return self.conventions.up, False

@@ -1,84 +1,86 @@
 """Which way is up in a scan. Phones write y up, CAD programs z, and SLAM whatever its first camera had."""
 
+import math
+from dataclasses import dataclass
+from functools import cache
+
 import numpy as np
-from scipy.spatial import ConvexHull, KDTree
+import torch
+from torch import nn
 
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.geometry.gravity import PARALLEL, SIGNED_AXES, UP, main_axes, squareness, turn_onto
-from refer_nodes.geometry.voxels import voxel_keys
-from refer_nodes.perception.planes import floor_of_cloud
+from refer_nodes.geometry.gravity import SIGNED_AXES, UP, direction_name, main_axes, squareness
+from refer_nodes.nn.layers import mlp
+from refer_nodes.nn.weights import load_network
+from refer_nodes.notices import Notices
+from refer_nodes.perception.spin_images import SHAPE, SPACING, spin_images, surfaces
 
-_VOXEL, _COLUMN = 0.06, 0.3  # metres
-_MOST_POINTS, _SAMPLES, _NEIGHBOURS = 2_000_000, 15_000, 16
-_FEW = 100  # points
-_ROOM_AREA = 30.0  # square metres of surface; a smaller scrap says less
-_HEADROOM = 2.0  # metres
-_SLAB, _TABLES = 0.15, (0.25, 1.1)  # metres: half a floor's thickness, with its noise; the heights of seats and tops
-_USUAL_HEIGHT, _HEIGHT_SPREAD, _ODD_HEIGHT = 2.6, 0.3, 3.0  # metres; of its log; the most that it costs
-# Log odds for each measure of `_signs`.
-_WEIGHTS = np.array([3.0, 4.0, 4.5, -1.0, 1.0, 1.0, 12.0])
-_AXIS_COSTS, _NO_AXIS_COST = np.array([0, 3.0, 2.5, 3.0, 4.0, 4.0]), 4.2  # in the order of SIGNED_AXES
-
-
-def _surfaces(cloud: Cloud) -> tuple[np.ndarray, np.ndarray]:
-    """Evenly spread points round the origin, and their normals, which may face either way."""
-    points = cloud.points[:: 1 + len(cloud) // _MOST_POINTS]
-    points = Cloud(points - np.median(points, axis=0)).downsampled(_VOXEL).points
-    sample = np.random.default_rng(0).permutation(points)[:_SAMPLES]
-    near = points[KDTree(points).query(sample, np.arange(min(_NEIGHBOURS, len(points))) + 1)[1]]
-    near -= near.mean(axis=1, keepdims=True)
-    return sample, np.linalg.eigh(near.swapaxes(1, 2) @ near)[1][..., 0]
+_VOTERS = 128  # points
+_TEMPERATURE, _VOTE_WEIGHT = 4.0, 6.0  # the network is too sure of real rooms; how many independent voters all count as
+_ROOM_AREA, _LEAST_AREA = 30.0, 0.5  # square metres of surface: less than a room says less, and a scrap nothing
+# In log odds, for being unusual. They are what keeps an upright scan as it is where the votes are close.
+_AXIS_COSTS, _NO_AXIS_COST = np.array([0, 4.0, 3.0, 3.5, 4.5, 4.5]), 4.5  # in the order of SIGNED_AXES
+_CLEAR_LEAD = 2.0
+_NEAR_AXIS = math.cos(math.radians(25))
+_TILT_GAIN = 0.35  # the further share of surfaces that a tilt must make level or upright, to be undone
 
 
-def _inside_outline(points: np.ndarray) -> np.ndarray:
-    """(N,) mask of what lies clear of the outer walls, seen from above."""
-    sides = ConvexHull(points[:, :2], qhull_options="QJ").equations
-    return (points[:, :2] @ sides[:, :2].T + sides[:, 2]).max(axis=1) < -_COLUMN
+@dataclass(frozen=True)
+class UpConfig:
+    dim: int = 96
 
 
-def _storey_height(heights: np.ndarray, level: np.ndarray) -> float:
-    """Up to the first level surface above head height that is about as large as the floor, or else to the top."""
-    above = np.sort(heights[level & (heights > _HEADROOM)])
-    crowd = np.searchsorted(above, above + 2 * _SLAB) - np.arange(len(above))
-    large = crowd > 0.6 * (level & (np.abs(heights) < _SLAB)).sum()
-    return max(float(above[large.argmax()] + _SLAB if large.any() else np.quantile(heights, 0.995)), _VOXEL)
+class UpNetwork(nn.Module):
+    """Each point votes on a supposed up, by what lies above and below it."""
+
+    def __init__(self, config: UpConfig) -> None:
+        super().__init__()
+        self.read = nn.Linear(math.prod(SHAPE), config.dim)
+        self.vote = mlp(config.dim, config.dim // 2, 1)
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        """(..., 2A, P) log odds from (..., A, P, *SHAPE) spin images about A axes: along each, then against each."""
+        both = torch.cat([images, images.flip(-3)], dim=-5).flatten(-3) - 1
+        return self.vote(self.read(both).relu())[..., 0]
 
 
-def _signs(points: np.ndarray, normals: np.ndarray, up: np.ndarray) -> list[float]:
-    """How much it looks like a room with this way up."""
-    points, level = points @ turn_onto(up)[:3, :3].T, np.abs(normals @ up) > PARALLEL
-    heights = points[:, 2] - floor_of_cloud(points)
-    columns, top = voxel_keys(points * [1, 1, 0], _COLUMN), _storey_height(heights, level)
-
-    def share(mask: np.ndarray, low: float, high: float) -> float:
-        return float((mask & (heights > low) & (heights < high)).mean())
-
-    floor_cover, ceiling_cover = (
-        len(np.unique(columns[level & (np.abs(heights - height) < reach)])) / len(np.unique(columns))
-        for height, reach in ((0.0, _SLAB), (top - _SLAB / 2, 1.5 * _SLAB))
-    )
-    odd_height = min((np.log(top / _USUAL_HEIGHT) / _HEIGHT_SPREAD) ** 2 / 2, _ODD_HEIGHT)
-    # Furniture stands on the floor, and its level surfaces are low.
-    low, high = (share(~level, start, start + 0.8) + 0.01 for start in (0.1, top - 0.9))
-    tops = share(level, *_TABLES) - share(level, _TABLES[1], min(top - 2 * _SLAB, _USUAL_HEIGHT - 2 * _SLAB))
-    inner = _inside_outline(points) & (heights > _SLAB) & (heights < min(top - 2 * _SLAB, 2 * _USUAL_HEIGHT))
-    return [
-        max(floor_cover, ceiling_cover),  # either may be missing, so the furniture must tell which is which
-        floor_cover,
-        ((inner & (heights < _TABLES[1])).sum() + _FEW / 2) / (inner.sum() + _FEW),
-        odd_height,
-        np.clip(np.log(low / high), -1, 1),
-        np.clip(tops / 0.04, -1, 1),
-        squareness(normals, up[None])[0],
-    ]
+@cache
+def _shipped() -> UpNetwork:
+    return load_network(None, "scan-up", UpConfig, UpNetwork, torch.device("cpu"))[0]
 
 
-def up_of_scan(cloud: Cloud) -> np.ndarray:
-    """z, unless another direction fits clearly better."""
-    points, normals = _surfaces(cloud)
-    if len(points) < _FEW:
+def possible_axes(normals: np.ndarray) -> np.ndarray:
+    """(A, 3): those that the surfaces follow, one way along each."""
+    return np.split(main_axes(normals.astype(float)), 2)[0]
+
+
+def _choices(points: np.ndarray, normals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(U, 3) ups, and the log odds of each."""
+    axes = possible_axes(normals)
+    axes = axes if np.abs(axes @ UP).max() > _NEAR_AXIS else np.vstack([axes, UP])
+    with torch.inference_mode():
+        votes = _shipped()(torch.from_numpy(np.array([spin_images(points, normals, one, _VOTERS) for one in axes])))
+    ups = np.vstack([axes, -axes])
+    nearest, on_axis = (ups @ SIGNED_AXES.T).argmax(axis=1), np.abs(ups).max(axis=1) > _NEAR_AXIS
+    slight = on_axis & (squareness(normals, ups) - squareness(normals, SIGNED_AXES[nearest]) < _TILT_GAIN)
+    trust = min(1.0, len(points) * SPACING**2 / _ROOM_AREA)
+    # Shares are pooled, not log odds: a few points that are very sure, and wrong, must not outvote the rest.
+    shares = (votes / _TEMPERATURE).softmax(dim=0).mean(dim=-1)
+    odds = trust * _VOTE_WEIGHT * shares.log().numpy() - np.where(on_axis, _AXIS_COSTS[nearest], _NO_AXIS_COST)
+    return np.where(slight[:, None], SIGNED_AXES[nearest], ups), odds
+
+
+def up_of_scan(cloud: Cloud, notices: Notices | None = None) -> np.ndarray:
+    """z, unless another direction fits clearly better. `notices` is told if the choice was close."""
+    points, normals = surfaces(cloud)
+    if len(points) * SPACING**2 < _LEAST_AREA:
         return UP
-    ups = np.vstack([SIGNED_AXES, main_axes(normals)])
-    costs = np.r_[_AXIS_COSTS, [_NO_AXIS_COST] * (len(ups) - len(SIGNED_AXES))]
-    trust = min(1.0, len(points) * _VOXEL**2 / _ROOM_AREA)
-    return ups[np.argmax(trust * np.array([_signs(points, normals, up) for up in ups]) @ _WEIGHTS - costs)]
+    ups, odds = _choices(points, normals)
+    best, second = np.argsort(-odds)[:2]
+    if notices and odds[best] - odds[second] < _CLEAR_LEAD:
+        notices.warn(
+            f"The cloud does not clearly show which way is up: {direction_name(ups[best])} is taken, but it may be"
+            f" {direction_name(ups[second])}. If the map lies wrong, give the cloud with z up, or with more of the"
+            " room's floor and furniture."
+        )
+    return ups[best]

@@ -20,6 +20,7 @@ from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.mapping.conventions import Conventions
 from refer_nodes.mapping.scan_up import up_of_scan
 from refer_nodes.mapping.storage import load_map, save_map
+from refer_nodes.notices import Notices
 from refer_nodes.perception.planes import floor_of_cloud
 from refer_nodes.pipeline import Pipeline
 
@@ -141,8 +142,27 @@ def scan(demo_frames):
 
 
 @pytest.mark.parametrize("up", [*SIGNED_AXES, np.array([2, -2, 1]) / 3], ids=str)
-def test_a_scans_up_is_found(scan, up):
-    assert up_of_scan(Cloud(apply(turn_onto(up).T, scan.points))) @ up > np.cos(np.radians(2))
+def test_a_scans_up_is_found(scan, up, caplog):
+    assert up_of_scan(Cloud(apply(turn_onto(up).T, scan.points)), Notices()) @ up > np.cos(np.radians(2))
+    assert not caplog.messages
+
+
+def test_a_real_scan_is_put_right_and_its_halves_are_left_alone(real_data):
+    (capture,) = open_input(real_data / "office.ply", InputOptions())
+    points = capture.decode().cloud.points[::4]
+    for up in SIGNED_AXES:
+        assert up_of_scan(Cloud(apply(turn_onto(up).T, points))).tolist() == up.tolist()
+    for along in (*points.T[:2], *-points.T[:2]):
+        assert up_of_scan(Cloud(points[along < np.median(along)])).tolist() == UP.tolist()
+
+
+def test_a_scan_that_looks_alike_both_ways_up_says_so(caplog):
+    """An empty room, with y up."""
+    points = np.random.default_rng(0).uniform(-1, 1, (60_000, 3))
+    points = points / np.abs(points).max(axis=1, keepdims=True) * (3, 1.3, 2.5)
+    up_of_scan(Cloud(points), Notices())
+    (warning,) = caplog.messages
+    assert re.search("y is taken, but it may be -y.*give the cloud with z up", warning)
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,12 @@ def _pointgroup(args: Args) -> Path:
     return train_pointgroup(MeshLibrary(args.furniture), schedule(args), args.rooms, args.out)
 
 
+def _scan_up(args: Args) -> Path:
+    from training.scan_up import train_scan_up
+
+    return train_scan_up(MeshLibrary(args.furniture), _endless(args), args.rooms, args.out)
+
+
 def _names(args: Args) -> Path:
     from safetensors.torch import save
 
@@ -149,6 +155,9 @@ def add_commands(commands: Commands) -> None:
         add_scannet(sub)
     for sub, rooms in ((captioner, 200), (paper, 120), (segmenter, 600), (pointgroup, 300)):
         sub.add_argument("--rooms", type=positive, default=rooms, help="rooms to generate")
+
+    scan_up = commands.add_run("scan-up", _scan_up, "Train the network that finds a scan's up.", 3000, 2e-3)
+    scan_up.add_argument("--rooms", type=positive, default=240, help="rooms to generate")
 
     names = commands.add("names", _names, "Encode the names in classes.yaml for the namer.")
     names.add_argument("--out", type=path, default=SHIPPED / "names.safetensors", help="the file to write")

@@ -20,5 +20,6 @@
 - {command: segmenter, out: runs/shipped/segmenter, export: runs/shipped/segmenter.safetensors,
    rooms: 1250, steps: 10000, learning_rate: 0.002, precision: bf16-mixed, network: {dim: 192, edge_dim: 64, rounds: 5}}
 - {command: pointgroup, rooms: 900, steps: 10000, out: runs/shipped/pointgroup, export: runs/shipped/pointgroup.safetensors}
+- {command: scan-up, out: runs/shipped/scan-up, export: runs/shipped/scan-up.safetensors}
 - {command: names, out: runs/shipped/names.safetensors}
 - {command: mapping, out: runs/shipped/mapping.safetensors}
