@@ -3,11 +3,11 @@
 import re
 import unicodedata
 
+from refer_nodes.classes.nouns import MASS_NOUNS, SAME_IN_PLURAL
+
 _WORD = re.compile(r"[^\W_]+|[.,]")
 _CAMEL_HUMP = re.compile(r"(?<=[A-Za-z]{2})(?=[A-Z][a-z]{2})")
 _AS_STOPS = str.maketrans("!?;:", "....")
-_UNCHANGED_PLURALS = ("clothing", "luggage", "furniture")
-_MASS_NOUNS = (*_UNCHANGED_PLURALS, "cutlery", "food", "paper")
 
 
 def split_words(text: str) -> list[str]:
@@ -28,13 +28,13 @@ def is_plural(noun: str) -> bool:
 
 def is_countable(noun: str) -> bool:
     """Whether "a" can go before it."""
-    return not (is_plural(noun) or noun.endswith(_MASS_NOUNS))
+    return not (is_plural(noun) or noun.endswith(MASS_NOUNS))
 
 
 def plural(noun: str) -> str:
     if noun.endswith(("ss", "x", "ch", "sh")):
         return noun + "es"
-    if noun.endswith("s") or noun in _UNCHANGED_PLURALS:
+    if noun.endswith("s") or noun in SAME_IN_PLURAL:
         return noun
     if noun.endswith(("lf", "ife")):
         return noun.removesuffix("e")[:-1] + "ves"

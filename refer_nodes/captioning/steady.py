@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from refer_nodes.captioning.caption import Caption
+from refer_nodes.classes.priors import class_named
 from refer_nodes.scene import ObjectId, Scene, SceneObject
 
 _MOVED = 0.15  # metres
@@ -35,7 +36,7 @@ class SteadyCaptions:
     def __call__(self, scene: Scene) -> list[Caption]:
         things = scene.things
         centers = np.array([item.box.center for item in things]).reshape(-1, 3)
-        nouns = np.array([item.label.lower().split()[-1] for item in things])
+        nouns = np.array([class_named(item.label).split()[-1] for item in things])
         place = {item.id: index for index, item in enumerate(things)}
 
         def grounds(caption: Caption) -> dict[ObjectId, SceneObject]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from refer_nodes.classes.priors import nouns_for
 from refer_nodes.geometry.object_layout import ObjectLayout
 from refer_nodes.geometry.relations import spatial_relations
 from refer_nodes.scene import Scene, SceneObject
@@ -30,9 +31,9 @@ class Truths:
 
     def __init__(self, scene: Scene) -> None:
         layout = self.layout = ObjectLayout(scene.objects)
-        names = [" " + " ".join(label_words(item.label)) for item in scene.objects]
-        # An office chair is a chair too.
-        self.rivals = np.array([[other.endswith(name) for other in names] for name in names])
+        names = [" ".join(label_words(item.label)) for item in scene.objects]
+        nouns = [nouns_for(item.label) for item in scene.objects]
+        self.rivals = np.array([[name in other for other in nouns] for name in names])
         self.only = self.rivals.sum(axis=1) == 1
         scores = self.sureness = np.array([_sureness(item) for item in scene.objects])
         # A good landmark is large, surely there, and the only one of its kind.

@@ -1,6 +1,7 @@
 """What `classes.yaml` and `families.yaml` know of each class before any is seen. Other labels get no prior."""
 
 import math
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -82,10 +83,25 @@ def label_endings(label: str) -> list[str]:
     return [" ".join(words[start:]) for start in range(len(words))]
 
 
+def class_among(label: str, known: Container[str], synonyms: Mapping[str, str] | None = None) -> str:
+    """Of `CoffeeTable`, `sofas` or `old office chair`: the longest ending that names a `known` class, or ""."""
+    for ending in label_endings(label):
+        for noun in (ending, ending.removesuffix("s"), ending.removesuffix("es")):
+            if (name := prior((synonyms or {}).get(noun, noun)).name) in known:
+                return name
+    return ""
+
+
+@lru_cache(maxsize=4096)
 def class_named(label: str) -> str:
     """Our name for what anyone's label ends in: "Bob's Sofa" is a couch. Otherwise, the label's own words."""
-    known = (prior(ending).name for ending in label_endings(label) if ending in _by_any_name())
-    return next(known, " ".join(label_words(label)))
+    return class_among(label, classes()) or " ".join(label_words(label))
+
+
+@lru_cache(maxsize=4096)
+def nouns_for(label: str) -> frozenset[str]:
+    """What it can truly be called: an office chair is a chair too, and a sofa a couch. A stool is only `akin`."""
+    return frozenset([*label_endings(label), class_named(label)])
 
 
 def as_known_classes(names: tuple[str, ...]) -> np.ndarray:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 import torch
 
+from refer_nodes.classes.priors import prior
 from refer_nodes.geometry.cloud import UNKNOWN_COLOR, Cloud
 from refer_nodes.geometry.layout import Layout
 from refer_nodes.geometry.object_layout import ObjectLayout
@@ -79,8 +80,8 @@ def label_doubt(objects: Sequence[SceneObject], names: list[str]) -> torch.Tenso
 
 def class_index(label: str, classes: Sequence[str]) -> int:
     name = " ".join(label_words(label))
-    name = {"couch": "sofa"}.get(name, name)  # ScanNet's word for the benchmark's class
-    return classes.index(name) if name in classes else max(len(classes) - 1, 0)
+    same = [index for index, known in enumerate(classes) if prior(known).name == prior(name).name]
+    return classes.index(name) if name in classes else next(iter(same), max(len(classes) - 1, 0))
 
 
 def object_voxels(objects: Sequence[SceneObject], config: GrounderConfig) -> SparseVoxels:

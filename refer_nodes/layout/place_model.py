@@ -1,27 +1,18 @@
 """What `python -m training places` fitted: the place that a set of classes suggests, and when two groups are one."""
 
 import json
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from refer_nodes.classes.priors import label_endings, prior
+from refer_nodes.classes.priors import class_among
 from refer_nodes.nn.perceptron import Layers, probability
 from refer_nodes.scene import SceneObject
 
 SHIPPED = Path(__file__).with_name("places.json")
-
-
-def class_of(label: str, known: Container[str], synonyms: Mapping[str, str]) -> str:
-    """The known class of `CoffeeTable`, `sofas` or `old office chair`: the longest ending that names one, or ""."""
-    for ending in label_endings(label):
-        for noun in (ending, ending.removesuffix("s"), ending.removesuffix("es")):
-            if (name := prior(synonyms.get(noun, noun)).name) in known:
-                return name
-    return ""
 
 
 @dataclass(frozen=True)
@@ -54,7 +45,7 @@ class PlaceModel:
     layers: Layers  # of the merging network
 
     def contents(self, things: Sequence[SceneObject]) -> Contents:
-        named = {label: class_of(label, self.classes, self.synonyms) for label in {item.label for item in things}}
+        named = {label: class_among(label, self.classes, self.synonyms) for label in {item.label for item in things}}
         present, index = np.unique([named[item.label] for item in things], return_inverse=True)
         weights = np.array([self.classes.get(name, [0.0] * len(self.places)) for name in present])
         return Contents(index, np.array([item.score for item in things]), weights, np.array(self.bias))

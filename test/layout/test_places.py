@@ -12,9 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import thing
 
+from refer_nodes.classes.priors import class_among
 from refer_nodes.geometry.boxes import Box, yaw_rotation
 from refer_nodes.geometry.cloud import Cloud
-from refer_nodes.layout.place_model import class_of, shipped_model
+from refer_nodes.layout.place_model import shipped_model
 from refer_nodes.layout.places import linked_storeys, with_places
 from refer_nodes.scene import Scene, SceneObject
 from training.places.reports import SETTINGS, reported
@@ -134,13 +135,13 @@ def test_only_things_with_a_place_write_one():
     ],
 )
 def test_labels_in_other_words(label, name):
-    assert class_of(label, shipped_model().classes, shipped_model().synonyms) == name
+    assert class_among(label, shipped_model().classes, shipped_model().synonyms) == name
 
 
 def test_every_fitted_class_is_found_by_its_name():
     """Fails when the class data renames a class or makes it a synonym: the model must then be fitted again."""
     model = shipped_model()
-    assert [class_of(name, model.classes, model.synonyms) for name in model.classes] == list(model.classes)
+    assert [class_among(name, model.classes, model.synonyms) for name in model.classes] == list(model.classes)
 
 
 @settings(max_examples=30)

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, sparse, special
 
-from refer_nodes.classes.priors import prior
+from refer_nodes.classes.priors import class_among, prior
 from refer_nodes.files import write_atomically
 from refer_nodes.layout.grouping import Pairs, grouped
-from refer_nodes.layout.place_model import PlaceModel, class_of
+from refer_nodes.layout.place_model import PlaceModel
 from refer_nodes.layout.places import LinkedStorey, linked_storeys
 from refer_nodes.scene import STRUCTURE_LABELS
 from refer_nodes.words import label_words
@@ -95,7 +95,7 @@ def _vocabulary(thor: list[Report]) -> PlaceModel:
     classes |= {
         prior(" ".join(label_words(label))).name
         for label, count in rooms.items()
-        if count >= _LEAST_ROOMS and not class_of(label, classes, synonyms)
+        if count >= _LEAST_ROOMS and not class_among(label, classes, synonyms)
     }
     return PlaceModel([], [], dict.fromkeys(sorted(classes), ()), synonyms, [])
 
@@ -116,7 +116,7 @@ def _fit_names(examples: list[_Example], model: PlaceModel, rng: random.Random) 
     places = sorted({name for example in examples for name in example.names})
     columns = {name: column for column, name in enumerate(["", *model.classes])}
     labels = {item.label for example in examples for item in example.storey.things}
-    column_of = {label: columns[class_of(label, model.classes, model.synonyms)] for label in labels}
+    column_of = {label: columns[class_among(label, model.classes, model.synonyms)] for label in labels}
     rows, truth = [], []
     for example in examples:
         index = np.array([column_of[item.label] for item in example.storey.things])
