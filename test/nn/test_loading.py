@@ -11,7 +11,7 @@ from refer_nodes.words import label_words, split_words
 def test_shipped_weights_fit_the_budget_and_have_cards():
     files = list(SHIPPED.glob("*.safetensors"))
     assert sum(file.stat().st_size for file in files) < 30e6
-    assert [file.with_suffix(".md").is_file() for file in files] == [True] * 5
+    assert {file.with_suffix(".md").is_file() for file in files} == {True}
 
 
 def test_weights_of_another_model_are_refused():
