@@ -13,6 +13,11 @@ string[] labels
 float64[] label_shares
 # The room or area that it is in, such as "kitchen".
 string place
+# What it rests on or in: "on" or "in", and that object's id. Both are empty if it is not known.
+string support_relation
+string support_id
+# The parts of an L- or U-shaped object with something in its corner. `box` is then the first.
+Box3D[] arms
 # The stamp of the latest frame that it was detected in.
 builtin_interfaces/Time last_seen
 # Its looks, as the namer's embedding of unit length.
