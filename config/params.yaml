@@ -20,6 +20,7 @@
   ros__parameters:
     weights: ""
     glove: ""
+    namer: google/siglip-base-patch16-224
     goal_clearance: 0.35
 /**/captioner:
   ros__parameters:

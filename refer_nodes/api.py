@@ -73,7 +73,8 @@ class Refer:
     def grounder(self) -> Grounder:
         from refer_nodes.grounding.grounder import Grounder
 
-        return Grounder(self._grounder_weights, self._device, self._glove)
+        namer = (self._perception or PerceptionConfig()).namer
+        return Grounder(self._grounder_weights, self._device, self._glove, namer=namer)
 
     @cached_property
     def captioner(self) -> Captioner | PaperCaptioner:

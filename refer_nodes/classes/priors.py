@@ -77,6 +77,11 @@ def prior(label: str) -> Prior:
     return _by_any_name().get(label) or Prior(label, label)
 
 
+def is_name(words: str) -> bool:
+    """Of a known class."""
+    return words in _by_any_name()
+
+
 def label_endings(label: str) -> list[str]:
     """The longest first: "old office chair", "office chair", "chair"."""
     words = label_words(label)
@@ -119,7 +124,7 @@ def akin(first: str, second: str) -> bool:
     return family_of(first) == family_of(second)
 
 
-def _legs(known: Prior) -> float:
+def legs(known: Prior) -> float:
     """How far above the floor what is seen of a standing thing may begin. Of a table, the top alone may be seen."""
     return known.legs or min(_LONGEST_LEGS, 0.55 * known.size[2])
 
@@ -128,7 +133,7 @@ def completed(label: str, box: Box, floor: float | None) -> Box:
     """The box of the points seen, grown to what such an object must fill: legs are too thin for a depth camera."""
     known, bottom = prior(label), box.bottom
     width = known.least_width
-    if floor is not None and "standing" in known.traits and 0 < bottom - floor < max(_legs(known), _LONGEST_LEGS):
+    if floor is not None and "standing" in known.traits and 0 < bottom - floor < max(legs(known), _LONGEST_LEGS):
         bottom = floor
     size = (max(box.size[0], width), max(box.size[1], width), box.top - bottom)
     return Box((*box.center[:2], (box.top + bottom) / 2), size, box.yaw)
@@ -151,7 +156,7 @@ def could_be_part(label: str, box: Box, floor: float | None, slack: float = 1.0)
 
 def could_be_whole(label: str, box: Box, floor: float | None) -> bool:
     known, whole = prior(label), completed(label, box, floor)
-    if floor is not None and "standing" in known.traits and box.bottom - floor > _legs(known):
+    if floor is not None and "standing" in known.traits and box.bottom - floor > legs(known):
         return False
     if floor is not None and "raised" in known.traits and box.bottom - floor < 0.1:
         return False

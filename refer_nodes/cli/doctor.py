@@ -27,8 +27,8 @@ def _device(name: str) -> Iterator[Finding]:
 
 
 def _shipped() -> Iterator[Finding]:
+    from refer_nodes.nn.phrases import SHIPPED_NAMES
     from refer_nodes.nn.weights import load_weights, read_tensors
-    from refer_nodes.perception.namer import SHIPPED_NAMES
 
     try:
         for model in ("grounder", "captioner", "segmenter", "pointgroup"):

@@ -25,5 +25,6 @@ def object_line(item: SceneObject) -> str:
 def emit_answer(answer: Answer, as_json: bool) -> int:
     """Returns the exit status."""
     outcome = f"{answer.status}: " + "; or ".join(map(object_line, answer.matches)) if answer.matches else "not found"
+    outcome += f" (not checked: {', '.join(answer.unchecked)})" * bool(answer.unchecked)
     emit(answer.to_json(), f'"{answer.text}" -> {outcome}' + f". {answer.question}" * bool(answer.question), as_json)
     return int(answer.status == "not_found")

@@ -15,6 +15,7 @@ class Answer:
     # Best first: one if found, the rivals if ambiguous. Each `score` is the probability of being the one meant.
     matches: tuple[SceneObject, ...] = ()
     question: str = ""  # if ambiguous: what to ask the person
+    unchecked: tuple[str, ...] = ()  # words that could not be verified
 
     @property
     def best(self) -> SceneObject | None:
@@ -22,4 +23,5 @@ class Answer:
 
     def to_json(self) -> dict[str, Any]:
         record = {"text": self.text, "status": self.status, "matches": [match.to_json() for match in self.matches]}
-        return record | ({"question": self.question} if self.question else {})
+        optional = {"question": self.question, "unchecked": list(self.unchecked)}
+        return record | {name: value for name, value in optional.items() if value}

@@ -9,15 +9,18 @@ import numpy as np
 import torch
 
 from refer_nodes.geometry.boxes import Box
-from refer_nodes.grounding.inputs import class_index, label_doubt, label_input, label_names, object_voxels, scene_input
-from refer_nodes.grounding.network import EncodedLanguage, EncodedScene, InstanceRefer
+from refer_nodes.grounding.catalogue import Catalogue
+from refer_nodes.grounding.inputs import label_input, label_names, object_voxels, scene_input
+from refer_nodes.grounding.network import EncodedScene, InstanceRefer
+from refer_nodes.nn.phrases import PhraseVectors
 from refer_nodes.nn.text import WordVectors
 from refer_nodes.scene import Scene, SceneObject
 from refer_nodes.words import label_words
 
 MAX_COMPARED = 400  # objects; every pair of them is measured
 _LEAST_PART = 100  # of a larger map: what the nouns name, and enough round it to make a room
-_KEPT_PARTS, _KEPT_SHAPES = 4, 50_000
+_KEPT_PAIRS, _KEPT_SHAPES = 4 * MAX_COMPARED**2, 50_000
+_LEAST_BELIEF = 0.7  # that the network reads of a doubtful object; it has seen none lower, and the search weighs them
 
 
 class SceneEncoder:
@@ -40,6 +43,10 @@ class SceneEncoder:
         return torch.stack([known[key] for key in keys])
 
     @torch.no_grad()
+    def label_vectors(self, names: list[str]) -> torch.Tensor:
+        return self.network.label_matcher.label_vectors(label_input(names, self.vectors, self.device))
+
+    @torch.no_grad()
     def __call__(self, scene: Scene) -> EncodedScene:
         names, shapes = label_names(scene.objects), self._shapes_of(scene.objects)
         inputs = scene_input(scene, names, self.network.config, with_voxels=shapes is None).to(self.device)
@@ -47,49 +54,35 @@ class SceneEncoder:
 
 
 class PreparedScene:
-    """A scene of up to MAX_COMPARED objects is encoded whole. Of a larger one, each query picks its part."""
+    """Up to MAX_COMPARED objects are encoded whole. A query picks its part of more, and adds the doubtful it needs."""
 
-    def __init__(self, scene: Scene, encode: SceneEncoder) -> None:
+    def __init__(self, scene: Scene, encode: SceneEncoder, phrases: PhraseVectors | None) -> None:
         self.scene, self._encode = scene, encode
         self.words = sorted({word for label in {item.label for item in scene.objects} for word in label_words(label)})
-        self._whole = encode(scene) if 0 < len(scene.objects) <= MAX_COMPARED else None
-        self._parts: dict[bytes, tuple[Scene, EncodedScene]] = {}
+        searchable = encode.network.config.open_vocabulary and (scene.objects or scene.doubtful)
+        self.catalogue = Catalogue(scene, encode.label_vectors, phrases) if searchable else None
+        self._parts: dict[tuple[int, ...], EncodedScene] = {}
+        if 0 < len(scene.objects) <= MAX_COMPARED:
+            self.part_for(np.zeros((1, len(scene.objects)), bool))
 
-    def part_for(self, language: EncodedLanguage) -> tuple[Scene, EncodedScene]:
-        if self._whole:
-            return self.scene, self._whole
-        named = self._named(language)
-        if (key := named.tobytes()) not in self._parts:
-            part = self._around(named)
-            self._parts = dict([*self._parts.items(), (key, (part, self._encode(part)))][-_KEPT_PARTS:])
-        return self._parts[key]
-
-    @cached_property
-    def _labels(self) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        """The labels' vectors; and each object's three likeliest labels, with their log weights."""
-        encode, names = self._encode, label_names(self.scene.objects)
-        vectors = encode.network.label_matcher.label_vectors(label_input(names, encode.vectors, encode.device))
-        weights, labels = label_doubt(self.scene.objects, names).topk(min(3, len(names)))
-        return vectors, labels, weights
+    def part_for(self, named: np.ndarray) -> tuple[list[int], EncodedScene | None]:
+        """The places among the objects and the doubtful of those that are compared, given each noun's mask of them."""
+        shown, doubtful = self.scene.objects, self.scene.doubtful
+        around = range(len(shown)) if len(shown) <= MAX_COMPARED else self._around(named[:, : len(shown)])
+        extra = np.flatnonzero(named[:, len(shown) :].any(axis=0)).tolist()
+        key = (*around, *(len(shown) + index for index in extra))
+        if key and key not in self._parts:
+            added = (replace(doubtful[at], score=max(doubtful[at].score, _LEAST_BELIEF)) for at in extra)
+            while sum(len(kept) ** 2 for kept in self._parts) > _KEPT_PAIRS:
+                del self._parts[next(iter(self._parts))]
+            self._parts[key] = self._encode(replace(self.scene, objects=(*(shown[at] for at in around), *added)))
+        return list(key), self._parts.get(key)
 
     @cached_property
     def _centers(self) -> np.ndarray:
         return np.array([item.box.center for item in self.scene.objects])
 
-    def _named(self, language: EncodedLanguage) -> np.ndarray:
-        """(nouns, N): the objects that each noun could mean."""
-        network = self._encode.network
-        if language.mentions is None:
-            assert language.class_logits is not None
-            classes = [class_index(item.label, network.config.classes) for item in self.scene.objects]
-            return (np.array(classes) == int(language.class_logits.argmax()))[None]
-        vectors, labels, weights = self._labels
-        fit = (network.label_matcher(language.mentions.noun, vectors)[0].cpu()[:, labels] + weights).amax(dim=-1)
-        return (fit > (fit.amax(dim=1, keepdim=True) - 3).clamp(min=0))[
-            language.mentions.present[0].cpu() > 0.5
-        ].numpy()
-
-    def _around(self, named: np.ndarray) -> Scene:
+    def _around(self, named: np.ndarray) -> list[int]:
         """If even the named are too many, those round the rarest noun's objects that are nearest to the robot."""
         from scipy.spatial import KDTree
 
@@ -100,5 +93,4 @@ class PreparedScene:
             spots = spots[np.argsort(np.linalg.norm(spots[:, :2] - here, axis=1))[: MAX_COMPARED // 8]]
         distance = KDTree(spots).query(self._centers)[0]
         count = int(np.clip(named.any(axis=0).sum(), _LEAST_PART, MAX_COMPARED))
-        kept = np.lexsort((distance, ~named.any(axis=0)))[:count]
-        return replace(self.scene, objects=tuple(self.scene.objects[index] for index in sorted(kept)))
+        return sorted(np.lexsort((distance, ~named.any(axis=0)))[:count].tolist())

@@ -16,11 +16,11 @@ from refer_nodes.nn.weights import digest_of
 
 Tensors = tuple[torch.Tensor, ...]
 
-# What a query reads of each structure, with the axes that vary: words, objects and labels.
+# What a query reads of each structure, with the axes that vary: words and objects.
 _LANGUAGE = {"words": (1,), "mask": (1,), "sentence": ()}
-_MENTIONS = {"noun": (), "attribute": (), "relation": (), "chained": ()}
-_ENCODED = {"features": (0,), "view": (), "labels": (0,), "objects": (0,), "pairs": (0, 1)}
-_INPUT = {"label_doubt": (0, 1), "center": (0,), "measures": (0, 1), "facings": (0,), "orderings": (0,)}
+_MENTIONS = {"attribute": (), "relation": (), "chained": ()}
+_ENCODED = {"features": (0,), "view": (), "objects": (0,), "pairs": (0, 1)}
+_INPUT = {"center": (0,), "measures": (0, 1), "facings": (0,), "orderings": (0,)}
 _INPUT |= {"bearings": (0, 1), "object_points": (0,), "room_size": ()}
 _PARTS: tuple[Mapping[str, tuple[int, ...]], ...] = (_LANGUAGE, _MENTIONS, _ENCODED, _INPUT)
 
@@ -69,16 +69,19 @@ class FastQuery:
             words, torch.ones(words.shape[:2], dtype=torch.bool), sentence, None, Mentions(*mentions)
         )
 
-    def logits(self, scene: EncodedScene, language: EncodedLanguage) -> torch.Tensor:
+    def logits(self, scene: EncodedScene, language: EncodedLanguage, named: torch.Tensor) -> torch.Tensor:
         assert language.mentions
         anchors = int(spoken_anchors(language.mentions, self._network.reasoner.anchor_count).sum())
 
-        def run(*inputs: torch.Tensor) -> Tensors:
+        def run(named: torch.Tensor, *inputs: torch.Tensor) -> Tensors:
             given: Iterator[Any] = iter(inputs)
             said, mentions, encoded, measured = ({name: next(given) for name in names} for names in _PARTS)
             present = (torch.arange(MAX_MENTIONS) <= anchors).float()[None]
-            rebuilt = EncodedLanguage(**said, class_logits=None, mentions=Mentions(present, present, **mentions))
-            return (self._network(EncodedScene(replace(scene.input, **measured), **encoded), rebuilt).logits,)
+            rebuilt = EncodedLanguage(
+                **said, class_logits=None, mentions=Mentions(present, present, present, **mentions)
+            )
+            seen = EncodedScene(replace(scene.input, **measured), **encoded)
+            return (self._network(seen, rebuilt, named=named).logits,)
 
-        axes = [own for names in _PARTS for own in names.values()]
-        return self._graph(f"anchors-{anchors}", run, _flat(language, scene), axes)[0]
+        axes = [(2,), *(own for names in _PARTS for own in names.values())]
+        return self._graph(f"anchors-{anchors}", run, (named, *_flat(language, scene)), axes)[0]

@@ -2,22 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import torch
+from scipy.special import softmax
 
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.grounding.answer import Answer
+from refer_nodes.grounding.catalogue import Catalogue
 from refer_nodes.grounding.config import GrounderConfig
-from refer_nodes.grounding.encoding import MAX_COMPARED, PreparedScene, SceneEncoder
+from refer_nodes.grounding.encoding import PreparedScene, SceneEncoder
 from refer_nodes.grounding.fast import FastQuery
 from refer_nodes.grounding.inputs import class_index
 from refer_nodes.grounding.mentions import MAX_MENTIONS
 from refer_nodes.grounding.network import EXCLUDED, EncodedLanguage, InstanceRefer
+from refer_nodes.grounding.phrases import Phrase, part_and_whole, phrases_of
 from refer_nodes.grounding.query import corrected, query_words
+from refer_nodes.grounding.reasoning import spoken_anchors
+from refer_nodes.grounding.search import SHIPPED_WEIGHTS, SURE_AT, Search, unchecked
 from refer_nodes.nn.devices import placed, resolve_device
+from refer_nodes.nn.linear import read_weights
+from refer_nodes.nn.phrases import PhraseVectors
+from refer_nodes.nn.pins import NAMER
 from refer_nodes.nn.text import EncodedWords, Glove, WordVectors, padded_vectors
 from refer_nodes.nn.weights import load_network
 from refer_nodes.scene import Scene, SceneObject
@@ -27,8 +36,8 @@ FOUND_LEAD = 2.0  # and this many times likelier than the runner-up
 ABSENT_AT = 2 / 3  # "none of them" must be twice as likely as all of them
 RIVAL_SHARE = 0.2  # of the best match's probability
 MAX_MATCHES = 8
-_BELIEF_POWER = 2
-_PAIRS_AT_ONCE = 200_000
+_PART_SLACK = 0.1  # metres
+_NEAR_FIT = 3.0  # logits below the best, within which a noun picks out the part of a large map
 
 
 def word_vectors(config: GrounderConfig, glove: str | Path | None) -> WordVectors:
@@ -49,8 +58,12 @@ class Grounder:
         glove: str | Path | None = None,
         vectors: WordVectors | None = None,
         eager: bool = False,
+        namer: str = NAMER,
     ) -> None:
-        """`eager` keeps to PyTorch, on `device`, and remembers nothing from one scene to the next."""
+        """`eager` keeps to PyTorch, on `device`, and remembers nothing from one scene to the next.
+
+        `namer` is the model that the objects' embeddings come from. If it is empty, their looks are not used.
+        """
         offered, cpu = resolve_device(device), torch.device("cpu")
         network, self.config, header = load_network(weights, "grounder", GrounderConfig, InstanceRefer, cpu)
         exportable = self.config.open_vocabulary and self.config.use_glp and not eager
@@ -60,11 +73,15 @@ class Grounder:
         self.vectors = vectors or word_vectors(self.config, glove)
         self._trained_words = dict.fromkeys(header.get("words", "").split())
         self._encode = SceneEncoder(self.network, self.vectors, self.device, remember=not eager)
+        self._phrases = PhraseVectors(namer) if namer else None
+        self.search = Search(read_weights(SHIPPED_WEIGHTS))
         self._prepared: PreparedScene | None = None
         self._fast = FastQuery(self.network) if exportable else None
 
     def warm_up(self) -> None:
         """Loads what the first queries would otherwise wait for."""
+        if self._phrases:
+            self._phrases.warm_up()
         scene = Scene(tuple(SceneObject(n, "box", Box((n, 0, 0), (1, 1, 1))) for n in range(20)))
         for anchors in range(MAX_MENTIONS):
             self.ground(
@@ -73,46 +90,120 @@ class Grounder:
 
     def prepare(self, scene: Scene) -> PreparedScene:
         """Any thread may do this, ahead of the queries."""
-        return PreparedScene(scene, self._encode)
-
-    def ground(self, scene: Scene | PreparedScene, text: str, target_class: str | None = None) -> Answer:
-        """`target_class` overrides a closed vocabulary's predicted class, as in the paper's starred row."""
-        return self._ground(scene, [text], target_class)[0]
-
-    def ground_each(self, scene: Scene, texts: Sequence[str]) -> list[Answer]:
-        count = len(scene.objects)
-        size = 1 if count > MAX_COMPARED or self._fast else max(1, min(64, _PAIRS_AT_ONCE // (count**2 + 1)))
-        return [
-            answer
-            for start in range(0, len(texts), size)
-            for answer in self._ground(scene, texts[start : start + size])
-        ]
+        return PreparedScene(scene, self._encode, self._phrases)
 
     @torch.no_grad()
-    def _ground(
-        self, given: Scene | PreparedScene, texts: Sequence[str], target_class: str | None = None
-    ) -> list[Answer]:
-        descriptions = [query_words(text) for text in texts]
-        if isinstance(given, Scene):
+    def ground(self, scene: Scene | PreparedScene, text: str, target_class: str | None = None) -> Answer:
+        """`target_class` overrides a closed vocabulary's predicted class, as in the paper's starred row."""
+        words = query_words(text)
+        if isinstance(scene, Scene):
             last = self._prepared
-            given = self._prepared = last if last and last.scene is given else self.prepare(given)
-        if not given.scene.objects:
-            return [Answer(text, "not_found") for text in texts]
-        language = self._encode_language(descriptions, given.words)
+            scene = self._prepared = last if last and last.scene is scene else self.prepare(scene)
+        words = corrected(words, dict.fromkeys(scene.words) | self._trained_words, self.vectors.knows)
+        language = self.read(words)
         if target_class is not None:
             language = self._given_class(language, target_class)
-        scene, encoded = given.part_for(language)
-        logits = self._fast.logits(encoded, language) if self._fast else self.network(encoded, language).logits
-        rows = logits.softmax(dim=1).cpu().numpy()
-        return [_decide(text, scene, row) for text, row in zip(texts, rows, strict=True)]
+        if scene.catalogue:
+            return self._searched(text, scene, words, language)
+        return self._classified(text, scene, language) if scene.scene.objects else Answer(text, "not_found")
 
-    def _encode_language(self, descriptions: Sequence[list[str]], label_words: list[str]) -> EncodedLanguage:
-        expected = dict.fromkeys(label_words) | self._trained_words
-        mended = [corrected(words, expected, self.vectors.knows) for words in descriptions]
+    def ground_each(self, scene: Scene, texts: Sequence[str]) -> list[Answer]:
+        return [self.ground(scene, text) for text in texts]
+
+    def read(self, words: list[str]) -> EncodedLanguage:
         if self._fast:
-            return self._fast.language(self.vectors(*mended)[None])
-        vectors, mask = padded_vectors(self.vectors, mended)
+            return self._fast.language(self.vectors(words)[None])
+        vectors, mask = padded_vectors(self.vectors, [words])
         return self.network.encode_language(vectors.to(self.device), mask.to(self.device))
+
+    @torch.no_grad()
+    def matches(self, language: EncodedLanguage, catalogue: Catalogue) -> np.ndarray:
+        """(S, L) logits that each mention's noun means each of the catalogue's labels."""
+        assert language.mentions
+        return self.network.label_matcher(language.mentions.noun, catalogue.label_vectors)[0].cpu().numpy()
+
+    def _classified(self, text: str, prepared: PreparedScene, language: EncodedLanguage) -> Answer:
+        """The paper's way: a predicted class filters the candidates."""
+        assert language.class_logits is not None
+        objects = prepared.scene.objects
+        classes = np.array([class_index(item.label, self.config.classes) for item in objects])
+        places, encoded = prepared.part_for((classes == int(language.class_logits.argmax()))[None])
+        logits = self.network(encoded, language).logits[0].cpu().numpy()
+        shares, beliefs = softmax(logits), np.array([objects[place].score for place in places])
+        shares[:-1] = shares[:-1].sum() * softmax(logits[:-1] + np.log(beliefs + 1e-6))
+        return self._decide(text, [objects[place] for place in places], shares, np.ones(len(places)))
+
+    def _searched(
+        self, text: str, scene: PreparedScene, words: list[str], language: EncodedLanguage, said: Phrase | None = None
+    ) -> Answer:
+        """`said` is the target's whole phrase, if `words` are cut short before its detail."""
+        catalogue, mentions = scene.catalogue, language.mentions
+        assert catalogue and mentions
+        count = 1 + int(spoken_anchors(mentions, MAX_MENTIONS - 1).sum())
+        target, *anchors = phrases_of(words, mentions.tags[0].argmax(dim=-1).tolist(), self._trained_words)[:count]
+        target = said or target
+        if (asked := part_and_whole(words, target)) and not catalogue.lists(asked[0]):
+            whole = self._searched(text, scene, asked[1], self.read(asked[1]))
+            if whole.best:
+                return self._part(catalogue, whole, asked[0])
+        # A detail that names an anchor is for the network to judge, as a relation.
+        phrases = [replace(one, detail=()) for one in (target, *anchors)] if anchors else [target]
+        each = zip(phrases, self.matches(language, catalogue), strict=False)
+        candidates = [self.search(catalogue, phrase, matches) for phrase, matches in each]
+        places, shares = self._shares(scene, language, np.stack([one.named for one in candidates]))
+        objects = [catalogue.as_asked(place, target.name) for place in places]
+        answer = self._decide(text, objects, shares, candidates[0].probability[places])
+        if answer.best:
+            best = next(place for place in places if catalogue.objects[place].id == answer.best.id)
+            # An anchor's looks are reported of the object that it most likely is.
+            meant = [best, *(int(one.named.argmax()) for one in candidates[1:])]
+            unsure = (word for pair in zip(phrases, meant, strict=True) for word in unchecked(catalogue, *pair))
+            return replace(answer, unchecked=tuple(dict.fromkeys(unsure)))
+        if not target.detail or not catalogue.has_looks.any():
+            return answer
+        bare = words[: target.end]
+        if anchors:  # the flowers on a mug are no object of the map, but they are in its looks
+            return self._searched(text, scene, bare, self.read(bare), target)
+        if said:
+            return answer
+        # That print or a small feature does not show is no proof against it.
+        return _leaving(" ".join(target.detail), self._searched(text, scene, bare, self.read(bare)))
+
+    def _part(self, catalogue: Catalogue, whole: Answer, part: str) -> Answer:
+        """The part's own region, if the whole surely has one."""
+        if whole.status == "found" and catalogue.is_judged.any():
+            matches, best = self.matches(self.read(["the", part]), catalogue)[0], whole.matches[0]
+            probability = self.search.probability(catalogue, Phrase(part), matches) * catalogue.is_judged
+            for index in np.argsort(-probability)[: (probability > SURE_AT).sum()]:
+                item = catalogue.objects[index]
+                if item.id != best.id and best.box.contains(item.box.corners(), _PART_SLACK).all():
+                    return replace(whole, matches=(replace(item, label=part, score=best.score),))
+        return _leaving(part, whole)
+
+    def _shares(
+        self, scene: PreparedScene, language: EncodedLanguage, named: np.ndarray
+    ) -> tuple[list[int], np.ndarray]:
+        """The objects that the network compares, given each mention's logits for all; and its probabilities."""
+        places, encoded = scene.part_for(named > (named.max(axis=1, keepdims=True) - _NEAR_FIT).clip(min=0))
+        if not encoded:
+            return [], np.ones(1)
+        fits = torch.from_numpy(np.resize(named[:, places], (1, MAX_MENTIONS, len(places)))).float()
+        if self._fast:
+            logits = self._fast.logits(encoded, language, fits)
+        else:
+            logits = self.network(encoded, language, named=fits.to(self.device)).logits
+        return places, logits[0].softmax(dim=0).cpu().numpy()
+
+    def _decide(self, text: str, objects: list[SceneObject], shares: np.ndarray, sureness: np.ndarray) -> Answer:
+        """`shares` ends with that of "none of them". `sureness` is the probability that each is such a thing."""
+        order = np.argsort(-shares[:-1], kind="stable")[:MAX_MATCHES]
+        order = order[sureness[order] > 0]
+        if shares[-1] > ABSENT_AT or not len(order):
+            return Answer(text, "not_found")
+        best, matches = shares[order[0]], [replace(objects[at], score=float(shares[at] * sureness[at])) for at in order]
+        if best >= max(FOUND_AT, FOUND_LEAD * shares[order[1:2]].sum()) and sureness[order[0]] >= SURE_AT:
+            return Answer(text, "found", (matches[0],))
+        return Answer(text, "ambiguous", tuple(compress(matches, shares[order] >= RIVAL_SHARE * best)))
 
     def _given_class(self, language: EncodedLanguage, name: str) -> EncodedLanguage:
         if language.class_logits is None:
@@ -122,19 +213,5 @@ class Grounder:
         return replace(language, class_logits=given)
 
 
-def _with_belief(scene: Scene, probabilities: np.ndarray) -> np.ndarray:
-    """A sure object gains on a doubtful one. Doubtful ones are false more often in real maps than in training."""
-    weighted = probabilities[:-1] * np.array([item.score for item in scene.objects]) ** _BELIEF_POWER + 1e-12
-    return np.append(weighted * probabilities[:-1].sum() / weighted.sum(), probabilities[-1])
-
-
-def _decide(text: str, scene: Scene, probabilities: np.ndarray) -> Answer:
-    """`probabilities` has one entry for each object, then one for "none of them"."""
-    if probabilities[-1] > ABSENT_AT:
-        return Answer(text, "not_found")
-    probabilities = _with_belief(scene, probabilities)
-    order = np.argsort(-probabilities[:-1], kind="stable")[:MAX_MATCHES]
-    matches = [replace(scene.objects[index], score=float(probabilities[index])) for index in order]
-    if matches[0].score >= max(FOUND_AT, FOUND_LEAD * sum(match.score for match in matches[1:2])):
-        return Answer(text, "found", (matches[0],))
-    return Answer(text, "ambiguous", tuple(match for match in matches if match.score >= RIVAL_SHARE * matches[0].score))
+def _leaving(words: str, answer: Answer) -> Answer:
+    return replace(answer, unchecked=(words, *answer.unchecked)) if answer.best else answer

@@ -109,13 +109,23 @@ class InstanceRefer(nn.Module):
         view = self.glp.birds_eye_view(scene.scene_voxels) if self.glp else None
         return EncodedScene(scene, torch.cat(features, dim=-1), view, label_vectors, objects, pairs)
 
-    def forward(self, scene: EncodedScene, language: EncodedLanguage, keep: torch.Tensor | None = None) -> Prediction:
-        """`keep`, a (Q, N) mask, passes objects through the filter: the positives, in training."""
+    def forward(
+        self,
+        scene: EncodedScene,
+        language: EncodedLanguage,
+        keep: torch.Tensor | None = None,
+        named: torch.Tensor | None = None,
+    ) -> Prediction:
+        """`keep`, a (Q, N) mask, passes objects through the filter: the positives, in training.
+
+        `named`, (Q, S, N) logits that each mention fits each object, stands in for what their labels alone say.
+        """
         label_logits = reasoning = None
         if language.mentions is not None:
             assert scene.objects is not None and scene.pairs is not None
-            label_logits = self.label_matcher(language.mentions.noun, scene.labels)
-            named = (label_logits[:, :, None] + scene.input.label_doubt).amax(dim=-1)
+            if named is None:
+                label_logits = self.label_matcher(language.mentions.noun, scene.labels)
+                named = (label_logits[:, :, None] + scene.input.label_doubt).amax(dim=-1)
             # Ranks turn on differences that mixed precision would round away.
             with torch.autocast(named.device.type, enabled=False):
                 objects, pairs, named = (part.float() for part in (scene.objects, scene.pairs, named))

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+NAMER = "google/siglip-base-patch16-224"
+
 
 @dataclass(frozen=True)
 class Pin:
@@ -23,7 +25,7 @@ PINS = {
         "ed25f3a31f01632728cabb09d1542f84ab7b0056",
         {"config.json": "1809f83e3bdb1609", "model.safetensors": "ae1e99fcefd534ed"},
     ),
-    "google/siglip-base-patch16-224": Pin(
+    NAMER: Pin(
         "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
         {
             "config.json": "cd85b3d288297228",

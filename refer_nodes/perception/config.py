@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from refer_nodes.nn.pins import NAMER
+
 # COCO classes that are not furniture: a robot indoors sees them only by mistake, in pictures, or passing by.
 NOT_FURNITURE = (
     "person", "car", "motorcycle", "airplane", "bus", "train", "truck", "boat", "traffic light", "fire hydrant",
@@ -22,7 +24,7 @@ class PerceptionConfig:
         default=0.6, metadata={"help": "Detections below this score are not looked at", "range": (0.0, 1.0)}
     )
     namer: str = field(
-        default="google/siglip-base-patch16-224",
+        default=NAMER,
         metadata={"help": "Hugging Face SigLIP model that names each mask; empty to rely on the segmenter's own names"},
     )
     extra_labels: str = field(

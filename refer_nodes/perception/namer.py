@@ -1,4 +1,4 @@
-"""Naming masks with a frozen SigLIP: one pass over the picture, then its pooling head attends to each mask alone."""
+"""Naming masks with a frozen SigLIP: one pass gives each patch an embedding, and a mask takes their mean."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -16,28 +16,11 @@ from refer_nodes.classes.priors import Prior
 from refer_nodes.errors import InputError
 from refer_nodes.nn.devices import placed, resolve_device
 from refer_nodes.nn.frozen import Frozen, Outputs, Recipe
-from refer_nodes.nn.hub import model_config, model_folder, pretrained, tokenizer_of
+from refer_nodes.nn.hub import model_config, model_folder, pretrained
 from refer_nodes.nn.images import sample_photos
-from refer_nodes.nn.weights import SHIPPED, read_tensors
+from refer_nodes.nn.phrases import SHARPNESS, PhraseVectors
 
-SHIPPED_NAMES = SHIPPED / "names.safetensors"  # the default model's, so that no robot need run its text tower
-_SHARPNESS = 100.0  # about the scale that SigLIP was trained to
-_TEXT_LENGTH = 64  # it was trained on padded text, and reads nothing else
-
-
-@torch.no_grad()
-def name_vectors(model: str, names: Sequence[str]) -> dict[str, torch.Tensor]:
-    tokenizer, tower = tokenizer_of(model), pretrained("SiglipTextModel", model)
-    tokenizer.enable_padding(length=_TEXT_LENGTH, pad_id=tokenizer.token_to_id("</s>") or 0)
-    tokenizer.enable_truncation(_TEXT_LENGTH)
-    tokens = torch.tensor([text.ids for text in tokenizer.encode_batch([f"a photo of a {name}" for name in names])])
-    vectors = torch.cat([tower(input_ids=batch).pooler_output for batch in tokens.split(16)])
-    return dict(zip(names, normalize(vectors, dim=-1), strict=True))
-
-
-def _stored_vectors(model: str, path: Path) -> dict[str, torch.Tensor]:
-    header, vectors = read_tensors(path)
-    return {name: vector.float() for name, vector in vectors.items()} if header.get("model") == model else {}
+_CONTEXT = 0.5  # every patch knows something of the whole picture, which is no evidence for a mask
 
 
 def _pixels(color: np.ndarray, side: int) -> torch.Tensor:
@@ -54,8 +37,8 @@ def _tower(model: str) -> nn.Module:
     return Outputs(tower, ["pixel_values"], ["last_hidden_state"])
 
 
-class _PoolingHead(nn.Module):
-    """SigLIP's own, read from its file, with a mask for each probe."""
+class _PatchHead(nn.Module):
+    """SigLIP's pooling head, read from its file, as if it attended to one patch at a time."""
 
     def __init__(self, folder: Path, vision: dict[str, Any]) -> None:
         super().__init__()
@@ -65,17 +48,18 @@ class _PoolingHead(nn.Module):
                 names = [name for name in file.keys() if name.startswith("vision_model.head.")]  # noqa: SIM118
                 state |= {name.removeprefix("vision_model.head."): file.get_tensor(name).float() for name in names}
         hidden, width = state["mlp.fc1.weight"].shape
-        self.probe = nn.Parameter(torch.empty(1, 1, width))
-        self.attention = nn.MultiheadAttention(width, vision.get("num_attention_heads", 12), batch_first=True)
+        self.value, self.output = nn.Linear(width, width), nn.Linear(width, width)
         self.layernorm = nn.LayerNorm(width, vision.get("layer_norm_eps", 1e-6))
         layers = OrderedDict(fc1=nn.Linear(width, hidden), gelu=nn.GELU("tanh"), fc2=nn.Linear(hidden, width))
         self.mlp = nn.Sequential(layers)
+        for part in ("weight", "bias"):
+            state[f"value.{part}"] = state.pop(f"attention.in_proj_{part}").chunk(3)[-1]
+            state[f"output.{part}"] = state.pop(f"attention.out_proj.{part}")
+        del state["probe"]
         self.load_state_dict(state)
 
-    def forward(self, tokens: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
-        """(masks, D) from (patches, D) tokens and (masks, patches) log weights."""
-        probes = self.probe.expand(1, len(bias), -1)
-        pooled = self.attention(probes, tokens[None], tokens[None], attn_mask=bias, need_weights=False)[0][0]
+    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        pooled = self.output(self.value(tokens))
         return pooled + self.mlp(self.layernorm(pooled))
 
 
@@ -87,7 +71,7 @@ class Namer:
         except InputError as error:
             raise InputError(f'{error}. To map without it, and with worse labels, set namer to ""') from error
         try:
-            head = _PoolingHead(folder, vision := config["vision_config"])
+            head = _PatchHead(folder, vision := config["vision_config"])
         except (ValueError, KeyError, RuntimeError) as error:
             raise InputError(f"{model} is no SigLIP model") from error
         self._head = placed(head, self._device).eval()
@@ -99,15 +83,14 @@ class Namer:
         )
         self._tower = Frozen(recipe, device, exact)
         names = [(index, name) for index, known in enumerate(classes) for name in (known.name, *known.also)]
-        vectors = _stored_vectors(model, SHIPPED_NAMES)
-        if new := [name for _, name in names if name not in vectors]:
-            vectors |= name_vectors(model, new)
-        self._vectors = torch.stack([vectors[name] for _, name in names]).to(self._device)
+        vectors = PhraseVectors(model, device, exact)([name for _, name in names])
+        self._vectors = torch.from_numpy(vectors).to(self._device)
         self._firsts = np.unique([index for index, _ in names], return_index=True)[1]
 
+    @torch.inference_mode()
     def look(self, color: np.ndarray) -> torch.Tensor:
-        """The picture's (patches, D) tokens."""
-        return self._tower(_pixels(color, self._side))[0][0]
+        """The picture's (patches, D) embeddings."""
+        return self._head(self._tower(_pixels(color, self._side))[0][0].to(self._device))
 
     @torch.inference_mode()
     def name(self, tokens: torch.Tensor, masks: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -116,7 +99,7 @@ class Namer:
         shares = np.stack([cv2.resize(mask.astype(np.float32), grid, interpolation=cv2.INTER_AREA) for mask in masks])
         covered = torch.from_numpy(shares).flatten(1).to(self._device)
         # A patch counts by the square of how much of it the mask covers.
-        bias = torch.where(covered > 0.2 * covered.amax(dim=1, keepdim=True), 2 * covered.log(), -1e4)
-        regions = normalize(self._head(tokens.to(self._device), bias), dim=-1)
-        logits = (_SHARPNESS * regions @ self._vectors.T).cpu().numpy()
+        regions = normalize(covered**2 @ tokens, dim=-1)
+        regions = normalize(regions - _CONTEXT * normalize(tokens.mean(dim=0), dim=0), dim=-1)
+        logits = (SHARPNESS * regions @ self._vectors.T).cpu().numpy()
         return np.maximum.reduceat(logits, self._firsts, axis=1), regions.cpu().numpy()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from refer_nodes.errors import InputError
 from refer_nodes.frame import Frame
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.nn.linear import read_weights
 from refer_nodes.nn.patches import PatchEncoder
 from refer_nodes.nn.threads import one_thread
 from refer_nodes.perception import planes
@@ -22,10 +23,12 @@ from refer_nodes.perception.cutting import cut_out
 from refer_nodes.perception.detector import Detector
 from refer_nodes.perception.detr import Detr
 from refer_nodes.perception.instances import Detect, Detection, View
-from refer_nodes.perception.labelling import Labeller
+from refer_nodes.perception.labelling import SHIPPED_WEIGHTS, Labeller
 from refer_nodes.perception.lighting import light_gains, relit
 from refer_nodes.perception.namer import Namer
+from refer_nodes.perception.naming import ClassEvidence
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
+from refer_nodes.perception.regions import Regions
 from refer_nodes.perception.segmentation.segmenter import Segmenter
 from refer_nodes.perception.segmentation.superpixels import PATCHES
 from refer_nodes.perception.surface import Surface, surface_of
@@ -57,7 +60,7 @@ class Perceiver:
         self._detector = Detr(config, device) if is_default else Detector(config, labels, device)
         self._workers = ThreadPoolExecutor(1 if config.exact else 2)  # PyTorch takes every core for one network
         self._segmenter = Segmenter(config.segmenter_weights, device)
-        self._labeller = Labeller(classes, self._segmenter.trained_on)
+        self.labeller = Labeller(ClassEvidence(classes, self._segmenter.trained_on), read_weights(SHIPPED_WEIGHTS))
         self._encoder = PatchEncoder(device, config.exact)
         self._taught = TaughtClasses(self._encoder, config.classes_folder)
         self._namer = Namer(config.namer, classes, device, config.exact) if config.namer else None
@@ -103,8 +106,11 @@ class Perceiver:
         surface = replace(surface, colors=relit(surface.colors, gains))
         detections = self._taught.revise(frame.color, patches, segmentation.masks, looks.detections.result())
         view = cut_out(surface, detections, self._ignored, floor, walls, segmentation)
-        name = partial(self._namer.name, looks.tokens.result()) if self._namer and looks.tokens else None
-        instances = self._labeller(view, segmentation, name, view.floor if floor is None else floor)
+        regions = Regions.of(view, segmentation)
+        if not regions.masks:
+            return view
+        named = self._namer.name(looks.tokens.result(), regions.masks) if self._namer and looks.tokens else None
+        instances = self.labeller(regions, named, view.floor if floor is None else floor)
         return replace(view, instances=[found for found in instances if found.detection.label not in self._ignored])
 
     def _from_depth(self, surface: Surface, known_floor: float | None) -> View:

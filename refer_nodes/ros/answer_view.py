@@ -24,8 +24,9 @@ _LETTERS, _COLUMNS = 0.22, 28
 
 
 def _still_there(match: SceneObject, scene: Scene) -> SceneObject | None:
-    """Another map may give its id to something else."""
-    same = (item for item in scene.objects if (item.id, item.label) == (match.id, match.label))
+    """Another map may give its id to something else. A doubtful object goes by the name that it was asked for by."""
+    asked_for = (replace(item, label=match.label) for item in scene.doubtful if item.id == match.id)
+    same = (item for item in (*scene.objects, *asked_for) if (item.id, item.label) == (match.id, match.label))
     return next((item for item in same if math.dist(item.box.center, match.box.center) < _SAME_PLACE), None)
 
 

@@ -30,6 +30,7 @@ from refer_nodes.sources.decoding import Decoder
 from refer_nodes.sources.object_list import ListedObject, check_ids, first_problem
 
 _DECODER = Decoder()
+_LONGEST_EMBEDDING = 1e30  # within 32 bits
 
 
 def _bytes(values: np.ndarray) -> "array.array[int]":
@@ -116,8 +117,9 @@ def transform_message(header: Header, child: str, parent_from_child: np.ndarray)
 
 
 def object_message(item: SceneObject, cloud_header: Header | None = None) -> msg.Object:
-    """With its points, if `cloud_header` is given."""
+    """With its points and its embedding, if `cloud_header` is given."""
     x, y, z = map(float, item.box.size)
+    embedding = () if item.embedding is None or cloud_header is None else item.embedding
     return msg.Object(
         id=str(item.id),
         label=item.label,
@@ -128,6 +130,7 @@ def object_message(item: SceneObject, cloud_header: Header | None = None) -> msg
         label_shares=[float(share) for share in item.label_evidence.values()],
         place=item.place,
         last_seen=stamp_message(item.last_seen or 0.0),
+        embedding=array.array("f", np.asarray(embedding, np.float32).tobytes()),
         cloud=PointCloud2() if item.cloud is None or cloud_header is None else cloud_message(item.cloud, cloud_header),
     )
 
@@ -149,31 +152,35 @@ def object_from(message: msg.Object) -> SceneObject:
     evidence = {
         label: share for label, share in zip(message.labels, message.label_shares, strict=False) if 0 < share <= 1
     }
+    embedding = np.array(message.embedding, np.float32)
+    length = float(np.linalg.norm(embedding.astype(float)))
     return replace(
         listed.to_object(),
         cloud=cloud_from(message.cloud),
         label_evidence=evidence,
         place=message.place,
         last_seen=seconds(message.last_seen) or None,
+        embedding=embedding / length if 0 < length < _LONGEST_EMBEDDING else None,
     )
 
 
 def scene_message(scene: Scene, header: Header) -> msg.ObjectArray:
     robot = scene.robot
     viewpoint = pose((robot.x, robot.y, 0.0), robot.yaw) if robot else Pose()
-    objects = [object_message(item, header) for item in scene.objects]
-    return msg.ObjectArray(header=header, objects=objects, has_viewpoint=robot is not None, viewpoint=viewpoint)
+    objects, doubtful = ([object_message(item, header) for item in one] for one in (scene.objects, scene.doubtful))
+    return msg.ObjectArray(
+        header=header, objects=objects, doubtful=doubtful, has_viewpoint=robot is not None, viewpoint=viewpoint
+    )
 
 
 def scene_from(message: msg.ObjectArray) -> Scene:
     if not message.objects and not message.header.frame_id:  # a reset's has a frame
         raise InputError("it has no objects and no frame")
-    check_ids(one.id for one in message.objects)
+    check_ids(one.id for one in (*message.objects, *message.doubtful))
     robot = planar_pose(message.viewpoint)
     placed = message.has_viewpoint and math.isfinite(robot.x + robot.y + robot.yaw)
-    return Scene(
-        tuple(map(object_from, message.objects)), frame_id=message.header.frame_id, robot=robot if placed else None
-    )
+    objects, doubtful = (tuple(map(object_from, one)) for one in (message.objects, message.doubtful))
+    return Scene(objects, frame_id=message.header.frame_id, robot=robot if placed else None, doubtful=doubtful)
 
 
 def region_message(identity: ObjectId, box: Box2D) -> msg.Region:
@@ -209,6 +216,7 @@ def answer_message(answer: Answer, header: Header) -> msg.Grounding:
         text=answer.text,
         status=answer.status,
         question=answer.question,
+        unchecked=list(answer.unchecked),
         matches=[object_message(match) for match in answer.matches],
     )
 
@@ -216,4 +224,5 @@ def answer_message(answer: Answer, header: Header) -> msg.Grounding:
 def answer_from(message: msg.Grounding) -> Answer:
     if message.status == msg.Grounding.INVALID:
         raise InputError(message.error)
-    return Answer(message.text, message.status, tuple(map(object_from, message.matches)), message.question)
+    matches = tuple(map(object_from, message.matches))
+    return Answer(message.text, message.status, matches, message.question, tuple(message.unchecked))

@@ -14,6 +14,7 @@ from refer_nodes.errors import InputError
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.grounding.query import MAX_CHARACTERS
+from refer_nodes.nn.pins import NAMER
 from refer_nodes.ros import conversions
 from refer_nodes.ros.answer_view import AnswerView
 from refer_nodes.ros.base import ReferNode, latched
@@ -38,9 +39,9 @@ class GrounderNode(ReferNode):
         )
         self._goal_topic = "goal" if topic in ("", "goal") else robot_topic(topic, self.robot)
         weights = self.parameter("weights", "", "InstanceRefer weights; empty for the shipped ones")
-        self._grounder = Grounder(
-            weights, self.device(), self.parameter("glove", "", "The GloVe file of paper-preset weights")
-        )
+        glove = self.parameter("glove", "", "The GloVe file of paper-preset weights")
+        namer = self.parameter("namer", NAMER, "The mapper's namer, to search by appearance; empty for labels alone")
+        self._grounder = Grounder(weights, self.device(), glove, namer=namer)
         self._grounder.warm_up()
 
     def connect(self) -> None:

@@ -131,7 +131,7 @@ def test_bad_descriptions(refer, text, cause):
         refer.ground(lounge(), text)
 
 
-@pytest.mark.parametrize("scores", [(0.9, 0.55), (0.55, 0.9)])
+@pytest.mark.parametrize("scores", [(0.9, 0.35), (0.35, 0.9)])
 def test_of_two_alike_the_surer_is_meant(refer, scores):
     boxes = (SceneObject(n, "box", Box((3.0 * n, 0, 0.2), (0.4, 0.4, 0.4)), score) for n, score in enumerate(scores))
     answer = refer.grounder.ground(Scene(tuple(boxes)), "the box")

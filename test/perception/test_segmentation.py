@@ -13,9 +13,9 @@ from refer_nodes.geometry.boxes import Box, aligned_iou
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.grounding.config import SCANREFER_CLASSES
+from refer_nodes.nn.phrases import SHIPPED_NAMES
 from refer_nodes.nn.sparse import parent_rows
 from refer_nodes.perception.lighting import light_gains, relit
-from refer_nodes.perception.namer import SHIPPED_NAMES
 from refer_nodes.perception.pointgroup.clustering import non_maximum_suppression, proposals
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
 from refer_nodes.perception.segmentation.grouping import average_linkage

@@ -91,15 +91,14 @@ def _scan_up(args: Args) -> Path:
 
 
 def _names(args: Args) -> Path:
-    from safetensors.torch import save
+    from safetensors.numpy import save
 
     from refer_nodes.classes.priors import classes
-    from refer_nodes.perception.config import PerceptionConfig
-    from refer_nodes.perception.namer import name_vectors
+    from refer_nodes.nn.phrases import PhraseVectors
+    from refer_nodes.nn.pins import NAMER
 
-    model = PerceptionConfig().namer
-    vectors = name_vectors(model, [name for known in classes().values() for name in (known.name, *known.also)])
-    write_atomically(args.out, save({name: vector.half() for name, vector in vectors.items()}, {"model": model}))
+    tower, names = PhraseVectors(exact=True), [name for one in classes().values() for name in (one.name, *one.also)]
+    write_atomically(args.out, save({name: tower.read(name).astype("float16") for name in names}, {"model": NAMER}))
     return args.out
 
 

@@ -14,6 +14,11 @@ from refer_nodes.perception.segmentation.network import SegmenterConfig, Segment
 from refer_nodes.perception.segmentation.superpixels import superpixel_graph
 from refer_nodes.perception.surface import Surface
 
+_SUREST = 4.0  # log odds of a join
+# Having seen only renders, the network runs real clutter together. Other grains ask it to be surer, or heed contrast.
+# Each grain's weight of contrast, and its leaning to join, in log odds.
+_GRAINS = ((0.0, 0.0), (0.0, -1.5), (6.0, 1.8), (4.0, 3.0))
+
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:
@@ -21,7 +26,13 @@ class Segmentation:
 
     superpixels: np.ndarray  # (h, w)
     probabilities: np.ndarray  # (V, classes)
-    groups: np.ndarray  # (V,)
+    grains: np.ndarray  # (grains, V) groups: the network's own first
+    ends: np.ndarray  # (2, E) superpixels that touch
+    joins: np.ndarray  # (E,) log odds that they are of one object
+
+    @property
+    def groups(self) -> np.ndarray:
+        return self.grains[0]
 
     def masks(self) -> list[np.ndarray]:
         cells = self.groups[self.superpixels]
@@ -36,10 +47,6 @@ class Segmentation:
         cells = self.groups[self.superpixels]
         return (np.bincount(cells.ravel(), mask.ravel()) / np.bincount(cells.ravel()))[cells]
 
-    def over(self, mask: np.ndarray) -> np.ndarray:
-        """(classes,): the mean probabilities in a mask."""
-        return np.bincount(self.superpixels[mask], minlength=len(self.groups)) @ self.probabilities / mask.sum()
-
 
 class Segmenter:
     def __init__(self, weights: str | Path | None = None, device: str = "auto") -> None:
@@ -53,5 +60,9 @@ class Segmenter:
         superpixels, graph = superpixel_graph(surface, patches, floor)
         logits, joins = self._network(graph.to(self._device))
         ends = graph.ends.view(2, 2, -1)[:, 0].numpy()
-        groups = average_linkage(len(logits), ends, joins.clamp(-4, 4).cpu().numpy())
-        return Segmentation(superpixels, logits.softmax(dim=1).cpu().numpy() @ self._as_known, groups)
+        joins = joins.clamp(-_SUREST, _SUREST).cpu().numpy()
+        contrast = graph.contrast.numpy()
+        grains = np.stack(
+            [average_linkage(len(logits), ends, joins - weight * contrast + leaning) for weight, leaning in _GRAINS]
+        )
+        return Segmentation(superpixels, logits.softmax(dim=1).cpu().numpy() @ self._as_known, grains, ends, joins)

@@ -15,6 +15,7 @@ PATCHES = 432
 NODE_FEATURES = 13
 EDGE_FEATURES = 13
 _SUPERPIXELS = 620
+_COLOR_STEP, _FEATURE_STEP = 0, 3  # among the edge features
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,12 @@ class Graph:
     nodes: torch.Tensor  # (V, NODE_FEATURES); the first three are zero where the floor is unknown
     ends: torch.Tensor  # (2, 2E): every edge one way, then every edge the other way
     edges: torch.Tensor  # (2E, EDGE_FEATURES)
+
+    @property
+    def contrast(self) -> torch.Tensor:
+        """(E,) across each border, in colour and in DINOv2's features."""
+        forward = self.edges[: len(self.edges) // 2]
+        return forward[:, _COLOR_STEP] + forward[:, _FEATURE_STEP]
 
     def to(self, device: torch.device) -> "Graph":
         return Graph(*(getattr(self, field.name).to(device) for field in fields(self)))

@@ -1,0 +1,102 @@
+"""InstanceRefer's candidate filter, for maps: which of the M objects a mention may be, by their labels and looks."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from refer_nodes.classes import priors
+from refer_nodes.grounding.catalogue import Catalogue
+from refer_nodes.grounding.phrases import Look, Phrase
+from refer_nodes.nn.linear import Weights, logits
+
+SHIPPED_WEIGHTS = Path(__file__).with_suffix(".json")  # `python -m training search` fits them
+OFFERED_AT, SURE_AT = 0.2, 0.6  # probabilities of being such a thing: worth asking about, and worth going to
+_NAMED, _UNNAMED = 6.3, -8.0  # the matcher's logits for a noun's own label, and for one that it cannot mean
+_MOST_DOUBTFUL = 12  # for each mention
+_RIVAL = 0.25  # of the best candidate's probability, or of its weight
+_LEAST_BELIEF = 0.1  # what has no name among the classes is doubted for that alone
+# No labelled data fits these. Each is in the namer's logits, or for each of them.
+_LOOK_SHARPNESS = 0.5
+_MODIFIER_SLACK, _CLEAR_LEAD = 3.0, 1.0
+
+
+class Candidates(NamedTuple):
+    named: np.ndarray  # (M,) the logits that the network takes for "the noun fits"
+    probability: np.ndarray  # (M,) that each is such a thing
+
+
+class Search:
+    def __init__(self, weights: Mapping[str, Weights]) -> None:
+        self._weights = weights
+
+    def __call__(self, catalogue: Catalogue, phrase: Phrase, matches: np.ndarray) -> Candidates:
+        """`matches` holds the (L,) logits that the noun means each label."""
+        by_label, judged = catalogue.by_label(matches), catalogue.is_judged & bool(phrase.noun)
+        belief, fit = catalogue.beliefs * expit(by_label), np.ones(len(by_label))
+        if phrase.noun and catalogue.has_looks.any():
+            belief = np.where(judged, self.probability(catalogue, phrase, matches), belief)
+            fit = np.where(catalogue.has_looks, _fit(catalogue, phrase), 1.0)
+        # What is drawn answers to its label, however doubtful.
+        drawn = catalogue.is_shown & (by_label > 0)
+        belief = np.where(drawn & judged & _is_plain(phrase), belief.clip(min=1.5 * OFFERED_AT), belief) * fit
+        listed = catalogue.is_shown & ~judged & (fit > OFFERED_AT)
+        weight = np.where(judged, belief, fit) * catalogue.beliefs.clip(min=_LEAST_BELIEF * judged) + 1e-6
+        # A scrap of a thing may look most like it. That shows that there is one, and belief then says which is whole.
+        likely = (belief > _RIVAL * belief.max()) & (belief.max() > OFFERED_AT)
+        passed = _without_fragments(catalogue, likely, weight)
+        behind = np.log(weight / weight[passed | drawn & listed].max(initial=1e-6)).clip(max=0)
+        named = np.where(passed | listed, np.where(judged, _NAMED, by_label) + behind, _UNNAMED)
+        return Candidates(named, np.where(listed, fit, belief * passed))
+
+    def probability(self, catalogue: Catalogue, phrase: Phrase, matches: np.ndarray) -> np.ndarray:
+        """(M,) that each object is what the phrase's noun and modifiers name."""
+        known = expit(logits(self._weights["known"], catalogue.as_known(phrase.noun, matches)))
+        own, meant = catalogue.similarity(phrase.name)[0], catalogue.meant(matches)
+        if matches.max() < 0 or not meant.any():
+            known = np.zeros_like(known)
+        elif " " in phrase.name:  # a foosball table is a table, but few tables are foosball tables
+            known = known * expit(own - catalogue.of_classes(meant) + _MODIFIER_SLACK)
+        unknown = expit(logits(self._weights["unknown"], catalogue.as_unknown(own)))
+        return known if _is_plain(phrase) else np.maximum(known, unknown)
+
+
+def _without_fragments(catalogue: Catalogue, likely: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The (M,) mask, less the doubtful objects that are far behind, or that are other readings of a better one."""
+    passed, least = likely & catalogue.is_shown, _RIVAL * weight[likely].max(initial=0)
+    doubtful = np.flatnonzero(likely & ~passed & (weight > least))
+    for index in doubtful[np.argsort(-weight[doubtful])][:_MOST_DOUBTFUL]:
+        passed[index] = not catalogue.overlaps(index, passed & (weight > weight[index]))
+    return passed
+
+
+def _is_plain(phrase: Phrase) -> bool:
+    return priors.is_name(phrase.name)
+
+
+def _fit(catalogue: Catalogue, phrase: Phrase) -> np.ndarray:
+    """(M,) from 0 to 1: how far each object has the phrase's looks, and shows its detail."""
+    fit = np.ones(len(catalogue.objects))
+    for look in phrase.looks:
+        fit *= np.exp(_LOOK_SHARPNESS * _lead(catalogue, phrase.name, look).clip(max=0))
+    if phrase.detail:
+        detailed, bare = catalogue.similarity(" ".join([phrase.name, *phrase.detail]), phrase.name)
+        fit *= expit(detailed - bare - _CLEAR_LEAD)
+    return fit
+
+
+def _lead(catalogue: Catalogue, noun: str, look: Look) -> np.ndarray:
+    """(M,) logits by which a look leads the best other of its group."""
+    each, own = catalogue.similarity(*(f"{name} {noun}" for name in look.group)), look.group.index(look.name)
+    return (each[own] - np.delete(each, own, axis=0).max(axis=0)) * (-1 if look.denied else 1)
+
+
+def unchecked(catalogue: Catalogue, phrase: Phrase, index: int) -> list[str]:
+    """The phrase's words that an object's looks do not bear out, though they do not refute them."""
+    if catalogue.has_looks[index]:
+        unsure = (look.word for look in phrase.looks if _lead(catalogue, phrase.name, look)[index] < _CLEAR_LEAD)
+        return [*unsure, *phrase.unseen]
+    detail = [" ".join(phrase.detail)] if phrase.detail else []
+    return [*phrase.modifiers, *(look.word for look in phrase.looks), *detail, *phrase.unseen]

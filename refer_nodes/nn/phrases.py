@@ -1,0 +1,68 @@
+"""Phrases through SigLIP's frozen text tower, into the space of the namer's embeddings."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+
+from refer_nodes.nn.frozen import Frozen, Outputs, Recipe
+from refer_nodes.nn.hub import faults_of, pretrained, tokenizer_of
+from refer_nodes.nn.pins import NAMER
+from refer_nodes.nn.weights import SHIPPED, read_tensors
+
+SHIPPED_NAMES = SHIPPED / "names.safetensors"  # NAMER's vectors of the known classes
+SHARPNESS = 100.0  # from cosines to logits: about the scale that SigLIP was trained to
+_TEXT_LENGTH = 64  # it was trained on padded text, and reads nothing else
+_KEPT_PHRASES = 5000
+_EXAMPLES = ("red chair", "mug with flowers on it", "open door", "stack of old newspapers and magazines")
+
+
+class PhraseVectors:
+    """The tower loads when a phrase is first met that is neither shipped nor remembered."""
+
+    def __init__(self, model: str = NAMER, device: str = "cpu", exact: bool = False) -> None:
+        self._model, self._device, self._exact = model, device, exact
+        self._remembered: dict[str, np.ndarray] = {}
+
+    def __call__(self, phrases: Sequence[str]) -> np.ndarray:
+        """(len(phrases), D), of unit length."""
+        return np.stack([self._shipped[phrase] if phrase in self._shipped else self.read(phrase) for phrase in phrases])
+
+    def warm_up(self) -> None:
+        """Loads the tower, unless that needs a download: an object list never uses it."""
+        if not faults_of(self._model):
+            self.read(_EXAMPLES[0])
+
+    def read(self, phrase: str) -> np.ndarray:
+        """One at a time, as 8-bit ranges are shared by a batch, and a vector must not depend on its company."""
+        if (vector := self._remembered.get(phrase)) is None:
+            vector = torch.nn.functional.normalize(self._tower(self._tokens(phrase))[0][0], dim=0).numpy()
+            self._remembered = (self._remembered if len(self._remembered) < _KEPT_PHRASES else {}) | {phrase: vector}
+        return vector
+
+    @cached_property
+    def _shipped(self) -> dict[str, np.ndarray]:
+        header, vectors = read_tensors(SHIPPED_NAMES)
+        return {name: one.float().numpy() for name, one in vectors.items() if header.get("model") == self._model}
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        tokenizer = tokenizer_of(self._model)
+        tokenizer.enable_padding(length=_TEXT_LENGTH, pad_id=tokenizer.token_to_id("</s>") or 0)
+        tokenizer.enable_truncation(_TEXT_LENGTH)
+        return tokenizer
+
+    def _tokens(self, phrase: str) -> torch.Tensor:
+        return torch.tensor([self._tokenizer.encode(f"a photo of a {phrase}").ids])
+
+    @cached_property
+    def _tower(self) -> Frozen:
+        recipe = Recipe(
+            self._model,
+            "phrases",
+            lambda: Outputs(pretrained("SiglipTextModel", self._model), ["input_ids"], ["pooler_output"]),
+            lambda: [(self._tokens(phrase),) for phrase in _EXAMPLES],
+        )
+        return Frozen(recipe, self._device, self._exact)

@@ -1,0 +1,83 @@
+"""Finding objects by their looks, the doubtful ones too."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import lounge, thing
+
+from refer_nodes.grounding.grounder import Grounder
+from refer_nodes.nn import phrases
+from refer_nodes.scene import Scene
+
+
+def doubted(scene, label, /, **changes):
+    """The scene with every object of a label made doubtful, and the first of those."""
+    moved = tuple(replace(item, score=0.4, **changes) for item in scene.objects if item.label == label)
+    kept = tuple(item for item in scene.objects if item.label != label)
+    return replace(scene, objects=kept, doubtful=moved + scene.doubtful), moved[0]
+
+
+def test_a_doubtful_object_is_found_under_the_asked_name_and_serves_as_an_anchor(refer, demo_scene):
+    scene, couch = doubted(demo_scene, "couch")
+    best = refer.ground(scene, "the sofa").best
+    assert (best.id, best.label) == (couch.id, "sofa")
+    for text in ("the plant next to the sofa", "the chair farthest from the sofa"):
+        assert refer.ground(scene, text).best.id == refer.ground(demo_scene, text).best.id
+
+
+def test_looks_find_what_has_a_wrong_label(refer, demo_scene):
+    scene, plant = doubted(demo_scene, "plant", label="box", label_evidence={"box": 0.8, "plant": 0.2})
+    assert refer.ground(replace(scene, doubtful=(plant,)), "the plant").best.id == plant.id
+
+
+@pytest.mark.parametrize("text", ["the bathtub", "the giraffe", "the foosball table", "the poster of a phone"])
+def test_what_was_not_seen_is_not_found(refer, demo_scene, text):
+    assert refer.ground(demo_scene, text).status == "not_found"
+
+
+def test_what_is_drawn_answers_to_its_label(refer, demo_scene):
+    couch = next(item for item in demo_scene.things if item.label == "couch")
+    for changes in ({"label": "piano", "label_evidence": {"piano": 1.0}}, {"label": "Nessie", "label_evidence": {}}):
+        assert refer.ground(Scene((replace(couch, **changes),)), f"the {changes['label']}").best.id == couch.id
+
+
+@pytest.mark.parametrize(("score", "status"), [(0.5, "ambiguous"), (0.05, "not_found")])
+def test_without_looks_a_doubtful_object_counts_by_its_belief(refer, score, status):
+    scene = lounge(doubtful=(replace(thing("unsure", "microwave", 1.8, -0.4, (0.5, 0.4, 0.3), 0.75), score=score),))
+    assert refer.ground(scene, "the microwave").status == status
+    assert refer.ground(replace(scene, objects=()), "the microwave").status == status
+
+
+def test_looks_refute_or_are_left_unchecked(refer, demo_scene, real_data):
+    assert refer.ground(demo_scene, "the wooden table").best.label == "table"
+    assert refer.ground(demo_scene, "the wicker table").status == "not_found"
+    answer = refer.ground(real_data / "frames" / "4", "the open door")
+    assert not answer.best or answer.unchecked == ("open",)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "unchecked"),
+    [
+        ("the open door", "door", ["open"]),
+        ("the heavy wooden table", "table", ["wooden", "heavy"]),
+        ("the leg of the table", "table", ["leg"]),
+        ("the red chair", "left chair", None),
+    ],
+)
+def test_an_object_list_needs_no_namer_and_says_what_is_unchecked(refer, monkeypatch, text, expected, unchecked):
+    monkeypatch.setattr(phrases.PhraseVectors, "__call__", None)
+    answer = refer.ground(lounge(), text).to_json()
+    assert (answer["matches"][0]["id"], answer.get("unchecked")) == (expected, unchecked)
+
+
+def test_another_namers_embeddings_are_left_alone(refer, demo_scene):
+    other = Scene(tuple(replace(item, embedding=np.full(4, 0.5)) for item in demo_scene.objects))
+    without = Grounder(vectors=refer.grounder.vectors, namer="")
+    for answer in (refer.ground(other, "the leather couch"), without.ground(demo_scene, "the leather couch")):
+        assert (answer.best.label, answer.unchecked) == ("couch", ("leather",))
+
+
+def test_the_text_tower_in_8_bits_agrees_with_the_shipped_names():
+    vectors = phrases.PhraseVectors()
+    assert vectors.read("pillow") @ vectors(["pillow"])[0] > 0.99

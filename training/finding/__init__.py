@@ -1,0 +1,1 @@
+"""Calibrating names and searches on labelled real frames."""
