@@ -35,7 +35,7 @@ def _merge(evidence: Evidence, first: Track, others: list[Track], shown: list[Sc
         evidence.tracks.remove(other)
     if any_listed:  # with no points to join, one box holds them all
         box = fit_box(np.vstack([item.box.corners() for item in shown]))
-        first.become_listed(replace(shown[0], box=box, cloud=None))
+        first.become_listed(replace(shown[0], box=box, arms=(), cloud=None))
 
 
 def edit(evidence: Evidence, scene: Scene, action: str, ids: Sequence[str], name: str = "") -> str:

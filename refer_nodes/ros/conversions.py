@@ -20,11 +20,12 @@ from std_msgs.msg import ColorRGBA, Header
 from refer_nodes import msg
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Box2D, Frame, Keyframe
+from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.camera import Camera
 from refer_nodes.geometry.cloud import Cloud, compact
 from refer_nodes.geometry.transforms import quaternion_of
 from refer_nodes.grounding.answer import Answer
-from refer_nodes.scene import ObjectId, Pose2D, Scene, SceneObject
+from refer_nodes.scene import ObjectId, Pose2D, Scene, SceneObject, Support
 from refer_nodes.sources.assembly import seconds
 from refer_nodes.sources.decoding import Decoder
 from refer_nodes.sources.object_list import ListedObject, check_ids, first_problem
@@ -116,19 +117,31 @@ def transform_message(header: Header, child: str, parent_from_child: np.ndarray)
     return TransformStamped(header=header, child_frame_id=child, transform=transform)
 
 
+def _box_message(box: Box) -> msg.Box3D:
+    x, y, z = map(float, box.size)
+    return msg.Box3D(center=pose(box.center, box.yaw), size=Vector3(x=x, y=y, z=z))
+
+
+def _box_fields(box: msg.Box3D) -> dict[str, Any]:
+    at, size = box.center.position, box.size
+    return {"center": (at.x, at.y, at.z), "size": (size.x, size.y, size.z), "yaw": _yaw(box.center.orientation)}
+
+
 def object_message(item: SceneObject, cloud_header: Header | None = None) -> msg.Object:
     """With its points and its embedding, if `cloud_header` is given."""
-    x, y, z = map(float, item.box.size)
     embedding = () if item.embedding is None or cloud_header is None else item.embedding
     return msg.Object(
         id=str(item.id),
         label=item.label,
         score=float(item.score),
-        box=msg.Box3D(center=pose(item.box.center, item.box.yaw), size=Vector3(x=x, y=y, z=z)),
+        box=_box_message(item.box),
         color=ColorRGBA() if item.color is None else rgba(item.color),
         labels=list(item.label_evidence),
         label_shares=[float(share) for share in item.label_evidence.values()],
         place=item.place,
+        support_relation=item.support.relation if item.support else "",
+        support_id=str(item.support.id) if item.support else "",
+        arms=list(map(_box_message, item.arms)),
         last_seen=stamp_message(item.last_seen or 0.0),
         embedding=array.array("f", np.asarray(embedding, np.float32).tobytes()),
         cloud=PointCloud2() if item.cloud is None or cloud_header is None else cloud_message(item.cloud, cloud_header),
@@ -136,17 +149,16 @@ def object_message(item: SceneObject, cloud_header: Header | None = None) -> msg
 
 
 def object_from(message: msg.Object) -> SceneObject:
-    position, size, color = message.box.center.position, message.box.size, message.color
+    color, relation = message.color, message.support_relation
     try:
         listed = ListedObject(
             id=object_id(message.id),
             label=message.label,
-            center=(position.x, position.y, position.z),
-            size=(size.x, size.y, size.z),
-            yaw=_yaw(message.box.center.orientation),
+            **_box_fields(message.box),
             color=(255 * color.r, 255 * color.g, 255 * color.b) if color.a > 0 else None,
             score=message.score or None,  # another detector may leave it unset
         )
+        arms = [ListedObject(id=listed.id, label=listed.label, **_box_fields(arm)) for arm in message.arms]
     except ValidationError as error:
         raise InputError(f"object {message.id!r}: {first_problem(error)}") from error
     evidence = {
@@ -159,6 +171,8 @@ def object_from(message: msg.Object) -> SceneObject:
         cloud=cloud_from(message.cloud),
         label_evidence=evidence,
         place=message.place,
+        support=Support(relation, object_id(message.support_id)) if relation in ("on", "in") else None,
+        arms=tuple(arm.to_object().box for arm in arms),
         last_seen=seconds(message.last_seen) or None,
         embedding=embedding / length if 0 < length < _LONGEST_EMBEDDING else None,
     )

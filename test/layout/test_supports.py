@@ -6,15 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from rclpy.serialization import deserialize_message, serialize_message
+from std_msgs.msg import Header
 from support import BEIGE, BLUE, BROWN, RED, Stage, lounge, thing, write_object_list
 from walks import Walk
 
+from refer_nodes import msg
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.object_layout import ObjectLayout
 from refer_nodes.geometry.relations import spatial_relations
 from refer_nodes.layout.arms import arms_of
 from refer_nodes.layout.supports import with_supports
 from refer_nodes.mapping.storage import load_map, save_map
+from refer_nodes.ros.conversions import scene_from, scene_message
 from refer_nodes.scene import Scene, SceneObject
 from training.rooms.crowded import crowded_room
 
@@ -93,6 +97,12 @@ def test_supports_and_arms_are_saved(kitchen, tmp_path):
     counter, table, _, mug = parts_of(loaded)
     assert mug.to_json()["support"] == {"relation": "on", "id": table.id}
     assert len(counter.to_json()["arms"]) == 2
+
+
+def test_supports_and_arms_survive_the_wire(kitchen):
+    sent = serialize_message(scene_message(kitchen, Header(frame_id="map")))
+    received = scene_from(deserialize_message(sent, msg.ObjectArray))
+    assert [item.to_json() for item in received.objects] == [item.to_json() for item in kitchen.objects]
 
 
 @pytest.mark.parametrize(
