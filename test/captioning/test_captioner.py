@@ -36,7 +36,9 @@ def test_captions_name_colour_class_and_place(refer):
 
 
 def test_each_of_several_chairs_is_singled_out(refer):
-    for caption in refer.caption(lounge()):
+    captions = refer.caption(lounge())
+    assert len(captions) == len(lounge().things)
+    for caption in captions:
         assert caption.unique, caption.text
         assert refer.ground(lounge(), caption.text).best.id == caption.object.id
 

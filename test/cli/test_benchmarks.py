@@ -6,6 +6,8 @@ import sys
 import pytest
 from support import REFER3D
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("queries", "bars"),

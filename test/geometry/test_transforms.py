@@ -48,6 +48,7 @@ def test_lookup_never_extrapolates_or_loops():
     tree.add("map", "base", np.eye(4), 10.0)
     tree.add("a", "b", np.eye(4), None)
     tree.add("b", "a", np.eye(4), None)
+    np.testing.assert_array_equal(tree.lookup("map", "base", 10.0), np.eye(4))
     assert tree.lookup("map", "base", 10.5) is None
     assert tree.lookup("map", "base", 9.5) is None
     assert tree.lookup("map", "a", 10.0) is None

@@ -9,6 +9,8 @@ from training.places import evaluate, fit
 from training.places.reports import Report, thor_reports
 from training.rooms.flats import generated_flat
 
+pytestmark = pytest.mark.slow
+
 FLATS = 15
 MEASURED = {"list with walls": 91.4, "list without walls": 88.8, "mapped": 88.6}  # right place, in these flats
 MEASURED_IN_ITHOR = 99.6

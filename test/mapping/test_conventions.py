@@ -60,6 +60,7 @@ def office(real_data):
 
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.parametrize("recording", ["demo_frames", "office"])
+@pytest.mark.slow
 def test_each_convention_is_found(request, recording, case):
     frames, conventions = request.getfixturevalue(recording), Conventions()
     for frame in frames:
@@ -70,6 +71,7 @@ def test_each_convention_is_found(request, recording, case):
     assert conventions.up @ CASES[case][0][:3, 2] > np.cos(np.radians(4))
 
 
+@pytest.mark.slow
 def test_right_poses_of_real_rooms_are_left_alone(real_data):
     for folder in sorted((real_data / "nyu").iterdir())[::4]:
         (capture,) = open_input(folder, InputOptions())
@@ -174,6 +176,7 @@ def test_a_scan_that_looks_alike_both_ways_up_says_so(caplog):
     ],
     ids=["y up", "tilted", "surveyed"],
 )
+@pytest.mark.slow
 def test_a_scan_gives_the_same_boxes_however_it_lies(scan, demo_scene, tmp_path, transform, frame_id):
     pipeline = Pipeline(only=lambda frame: [])
     pipeline.add(Capture.of(Scan(Cloud(apply(transform, scan.points)), whole=True)))

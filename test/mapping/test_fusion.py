@@ -108,6 +108,7 @@ def test_a_black_screen_that_returns_no_depth_is_placed_by_its_surround():
 
 def test_the_maps_origin_and_yaw_do_not_matter(views):
     moved = by_label(fuse(views, world_from_map=rigid((30, -7, 2.5), (0, 0, np.sin(0.26), np.cos(0.26)))))
+    assert moved.keys() == STAGED.keys()
     for label, item in by_label(fuse(views)).items():
         assert moved[label].box.center == pytest.approx(item.box.moved(0.52, np.array([30, -7, 2.5])).center, abs=0.05)
 

@@ -20,6 +20,7 @@ def keyframes(frames):
     return {frame.stamp for frame in frames if gate.admits(Capture.of(frame)) and novelty.admits(frame, "camera")}
 
 
+@pytest.mark.slow
 def test_the_office_has_the_same_keyframes(real_data):
     frames = [capture.decode() for capture in open_input(real_data / "office", InputOptions())]
     chosen = keyframes(frames)

@@ -67,6 +67,7 @@ def test_a_map_is_laid_out_alike_from_its_stored_evidence(tmp_path, demo_scene):
     save_map(demo_scene, tmp_path / "room.map")
     evidence = evidence_of(load_map(tmp_path / "room.map"))
     again = scene_of(evidence)
+    assert len(again.things) > 3
     for before, after in zip(demo_scene.objects + demo_scene.doubtful, again.objects + again.doubtful, strict=True):
         assert (after.id, after.label, after.color, after.last_seen) == (
             before.id,

@@ -59,6 +59,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
     assert Frozen(recipe, "cpu")(torch.ones(2))[0].tolist() == [2, 2]
 
 
+@pytest.mark.slow
 def test_fewer_bits_give_nearly_the_same_features_at_another_shape():
     picture = sample_photos(200, 320)[1][::-1].copy()
     fast, exact = (PatchEncoder("cpu", exact)(picture, 200)[1] for exact in (False, True))

@@ -45,6 +45,7 @@ def test_a_folder_that_holds_no_detector_is_named(tmp_path):
         Detector(PerceptionConfig(detector=str(tmp_path)), [])
 
 
+@pytest.mark.slow
 def test_a_taught_class_is_found_in_other_views_only_where_it_is(tmp_path, real_data):
     captures = list(open_input(real_data / "office", InputOptions()))
     teacher = Refer(perception=PerceptionConfig(namer="", classes_folder=str(tmp_path)))

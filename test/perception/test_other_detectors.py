@@ -4,6 +4,7 @@ import json
 import string
 
 import numpy as np
+import pytest
 import torch
 import transformers
 
@@ -14,6 +15,7 @@ PICTURE = np.random.default_rng(0).integers(0, 255, (96, 128, 3), np.uint8)
 TINY = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
 
 
+@pytest.mark.slow
 def test_an_open_vocabulary_detector_looks_for_our_labels(tmp_path):
     tokens = ["!", *(letter + end for letter in string.ascii_lowercase for end in ("", "</w>"))]
     vocabulary = {token: index for index, token in enumerate([*tokens, "<|startoftext|>", "<|endoftext|>"])}
@@ -31,6 +33,7 @@ def test_an_open_vocabulary_detector_looks_for_our_labels(tmp_path):
     assert all(0 <= one.box[0] <= one.box[2] <= 128 and one.box[3] <= 96 for one in found)
 
 
+@pytest.mark.slow
 def test_a_segmenter_gives_masks(tmp_path):
     torch.manual_seed(0)
     stages = ["stage1", "stage2", "stage3", "stage4"]

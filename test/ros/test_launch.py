@@ -15,6 +15,8 @@ from tf2_msgs.msg import TFMessage
 from refer_nodes import msg
 from refer_nodes.ros.client import connect
 
+pytestmark = pytest.mark.slow
+
 # Not "launch", as which this repository's own folder imports.
 pytest.importorskip("launch.actions", reason="launch comes with a ROS 2 distribution")
 

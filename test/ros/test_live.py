@@ -7,6 +7,7 @@ import subprocess
 from collections import defaultdict
 
 import numpy as np
+import pytest
 from geometry_msgs.msg import PoseStamped
 from live import nodes
 from PIL import Image as Picture
@@ -17,6 +18,8 @@ from refer_nodes.cli.demo import RECORDING
 from refer_nodes.geometry.boxes import Box, aligned_iou, vector3
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.conversions import object_from
+
+pytestmark = pytest.mark.slow
 
 
 def true_box(real_data, text):

@@ -22,6 +22,8 @@ from refer_nodes.ros.base import latched
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.conversions import cloud_from, image_message, scene_from, transform_message
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["refer/mapper", "refer/captioner", "refer/grounder"]
 THINGS = len(lounge().things)
 

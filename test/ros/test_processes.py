@@ -19,6 +19,8 @@ from refer_nodes.ros.client import connect
 from refer_nodes.ros.graph import NodeSpec
 from refer_nodes.ros.processes import graph_for, running
 
+pytestmark = pytest.mark.slow
+
 
 def alive_in(groups):
     """Zombies do not count: in a container nothing may reap them."""

@@ -1,4 +1,4 @@
-"""One running graph, put through what a robot puts it through. The tests build on each other, in order."""
+"""One running graph, put through what a robot puts it through. Each test sets up the map that it needs."""
 
 import subprocess
 from dataclasses import replace
@@ -27,6 +27,8 @@ from refer_nodes.mapping.storage import load_map
 from refer_nodes.ros.base import latched
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.conversions import cloud_message, image_message, scene_message
+
+pytestmark = pytest.mark.slow
 
 CONFIG = Path(__file__).parents[2] / "config"
 
@@ -71,11 +73,25 @@ def says(client):
     return wait
 
 
-def test_silence_is_explained(says):
+@pytest.fixture
+def in_lounge(client, maps):
+    write_object_list(lounge(), maps / "lounge.json")
+    assert client.call(srv.MapFile, "load_map", 30, name="lounge.json").success
+    assert client.wait(lambda: client.ask("the fridge", 30).best, 30)
+
+
+@pytest.fixture
+def advertise(client):
+    """As `create_publisher`, for the length of one test."""
+    made = []
+    yield lambda *arguments: made.append(client.node.create_publisher(*arguments)) or made[-1]
+    for publisher in made:
+        client.node.destroy_publisher(publisher)
+
+
+def test_silence_is_explained_and_then_a_cloud_with_no_tf_is_mapped_saved_and_loaded(client, maps, frame, says):
+    assert client.call(srv.Reset, "reset", 30).success
     assert says("there is no topic /r2/points")
-
-
-def test_a_best_effort_cloud_with_no_tf_is_mapped_saved_and_loaded(client, maps, frame, says):
     points = frame.camera.rays() * np.where(frame.depth > 0, frame.depth, np.nan)[..., None]
     cloud = cloud_message(
         Cloud(points[::3, ::3].reshape(-1, 3), frame.color[::3, ::3].reshape(-1, 3)), Header(frame_id="lens")
@@ -123,9 +139,7 @@ def test_maps_stay_in_their_folder(client, maps, name):
     assert not (maps.parent / "outside.map").exists()
 
 
-def test_a_killed_mapper_comes_back_with_its_autosave(graph, client, maps):
-    write_object_list(lounge(), maps / "lounge.json")
-    assert client.call(srv.MapFile, "load_map", 30, name="lounge.json").success
+def test_a_killed_mapper_comes_back_with_its_autosave(graph, client, maps, in_lounge):
     assert client.wait(lambda: any(len(load_map(path).objects) == 14 for path in maps.glob("autosave/*.map")), 15)
     received = client.collect(msg.ObjectArray, "objects", latched())  # it may publish before it has found us
     assert client.wait(lambda: received, 15)
@@ -136,24 +150,25 @@ def test_a_killed_mapper_comes_back_with_its_autosave(graph, client, maps):
     assert len(received[0].objects) == 14
 
 
-def test_an_ambiguous_answer_comes_with_a_question(client):
+def test_an_ambiguous_answer_comes_with_a_question(client, in_lounge):
     assert client.wait(lambda: "next to the couch" in client.ask("a plant", 30).question, 30)
 
 
-def test_teaching_by_service(client, frame):
-    example = image_message(frame.color[100:300, 100:300].copy(), Header())
+def test_teaching_by_service(client):
+    """A taught class stays, so it is like nothing that another test maps."""
+    example = image_message(np.random.default_rng(0).integers(256, size=(200, 200, 3), dtype=np.uint8), Header())
     assert client.call(srv.Teach, "teach", 60, name="gadget", examples=[example]).success
     assert "1 to 100" in client.call(srv.Teach, "teach", 60, name="nothing").message
 
 
-def test_a_node_can_be_deactivated_and_activated(client):
+def test_a_node_can_be_deactivated_and_activated(client, in_lounge):
     for transition, served in ((Transition.TRANSITION_DEACTIVATE, 0), (Transition.TRANSITION_ACTIVATE, 1)):
         assert client.call(ChangeState, "grounder/change_state", 30, transition=Transition(id=transition)).success
         assert client.wait(lambda served=served: client.node.count_publishers("/r2/refer/grounding") == served, 10)
     assert client.wait(lambda: client.ask("the fridge", 30).best, 10)
 
 
-def test_the_doctor_prints_the_line_to_launch(client, frame):
+def test_the_doctor_prints_the_line_to_launch(client, frame, advertise):
     small, header = frame.camera.resized(140, 105), Header(frame_id="lens")
     depth = frame.depth[::4, ::4].tobytes()
     link = TransformStamped(header=Header(frame_id="odom"), child_frame_id="lens")
@@ -163,7 +178,7 @@ def test_the_doctor_prints_the_line_to_launch(client, frame):
         "/oak/rgb/camera_info": CameraInfo(height=105, width=140, k=small.matrix.ravel()),
         "/oak/tf": TFMessage(transforms=[link]),
     }
-    publishers = {topic: client.node.create_publisher(type(message), topic, 5) for topic, message in messages.items()}
+    publishers = {topic: advertise(type(message), topic, 5) for topic, message in messages.items()}
     doctor = subprocess.Popen([REFER3D, "doctor"], stdout=subprocess.PIPE, text=True)
     while doctor.poll() is None:
         header.stamp.sec = link.header.stamp.sec = header.stamp.sec + 1
@@ -176,14 +191,16 @@ def test_the_doctor_prints_the_line_to_launch(client, frame):
     assert "robot.launch.py namespace:=oak " in report
 
 
-def test_another_detector_can_replace_the_mapper(client):
-    client.node.create_publisher(msg.ObjectArray, "objects", latched()).publish(
+def test_another_detector_can_replace_the_mapper(client, advertise):
+    assert client.call(srv.Reset, "reset", 30).success
+    assert client.wait(lambda: not client.ask("the fridge", 30).best, 20)
+    advertise(msg.ObjectArray, "objects", latched()).publish(
         scene_message(replace(lounge(), frame_id="odom"), Header(frame_id="odom"))
     )
     assert client.wait(lambda: client.ask("the fridge", 30).best, 20)
     answers, speech = (
         client.collect(msg.Grounding, "grounding", 10),
-        client.node.create_publisher(String, "query", 10),
+        advertise(String, "query", 10),
     )
     assert client.wait(lambda: speech.get_subscription_count() and client.node.count_publishers("grounding"), 10)
     client.wait(lambda: False, 1)
@@ -200,7 +217,9 @@ def test_another_detector_can_replace_the_mapper(client):
 def test_rviz_shows_topics_that_exist(client):
     kinds = {"PointCloud2": "sensor_msgs", "Image": "sensor_msgs", "MarkerArray": "visualization_msgs"}
     displays = yaml.safe_load((CONFIG / "refer.rviz").read_text())["Visualization Manager"]["Displays"]
-    for display in (display for display in displays if "Topic" in display and "THOR" not in display["Name"]):
+    shown = [display for display in displays if "Topic" in display and "THOR" not in display["Name"]]
+    assert {display["Class"].split("/")[1] for display in shown} == kinds.keys()
+    for display in shown:
         kind = display["Class"].split("/")[1]
         publishers = client.node.get_publishers_info_by_topic(f"/r2/refer/{display['Topic']['Value']}")
         assert {publisher.topic_type for publisher in publishers} == {f"{kinds[kind]}/msg/{kind}"}

@@ -69,6 +69,7 @@ def damage(message, rng):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.slow
 def test_ten_thousand_malformed_messages():
     rng, good, rig = random.Random(0), good_messages(), CameraRig("map", ros_decoder())
     handlers = rig.handlers([CameraTopics("color", "depth", "info"), CameraTopics(points_topic="points")])

@@ -21,6 +21,8 @@ from refer_nodes.ros.processes import graph_for, running
 from refer_nodes.scene import Pose2D
 from training.thor.agent import Agent
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_bridge_is_a_robot(stand_in):
     arguments = {"scene": "Generated3", "executable": stand_in, "x_display": ":0", "width": "160", "height": "120"}

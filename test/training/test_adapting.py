@@ -57,6 +57,7 @@ def test_any_file_is_read_or_refused(tmp_path_factory, content):
         assert "any" in str(error)
 
 
+@pytest.mark.slow
 def test_adapting_learns_a_buildings_own_names(tmp_path, capsys):
     names = {"mothership": "couch", "igloo": "fridge", "triffid": "tall plant", "payload": "backpack"}
     frames = [

@@ -23,7 +23,9 @@ def test_rooms_hold_their_furniture_and_descriptions_are_well_tagged(seed):
     for item in room.items:
         assert item.is_structure or (np.abs(item.box.corners()[:, :2]) < np.array(room.size[:2]) / 2 + 0.02).all()
         assert item.support is None or item.support.box.bottom < item.box.bottom <= item.support.box.top + 1e-6
-    for description in describe(observe(room, rng), 40, rng):
+    descriptions = describe(observe(room, rng), 40, rng)
+    assert len(descriptions) > 20
+    for description in descriptions:
         assert split_words(description.text) == description.words
         assert all(word_tag(mention, Role.NOUN) in description.tags for mention in range(1 + len(description.anchors)))
 

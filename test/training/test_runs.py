@@ -44,6 +44,7 @@ def trained(make_batch, plan, folder, dropout=0.0):
 
 
 @pytest.mark.parametrize("optimizer", ["adamw", "adam"])
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path, optimizer):
     plan = Schedule(10, 0.1, checkpoint_steps=4, optimizer=optimizer, decay=0.5, decay_epochs=1, epoch_steps=3)
 
@@ -67,6 +68,7 @@ def test_a_finished_run_goes_on_to_more_steps(tmp_path):
     assert numbers == list(range(7))
 
 
+@pytest.mark.slow
 def test_two_processes_match_one_with_both_batches(tmp_path):
     (script := tmp_path / "run.py").write_text(f"import sys; sys.path.insert(0, {str(Path.cwd())!r})" + TWO_PROCESSES)
     subprocess.run([sys.executable, script, tmp_path / "two"], check=True, timeout=240, capture_output=True)
@@ -84,7 +86,7 @@ def test_an_epoch_takes_everything_once(count, size, epoch):
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in BUNDLED.glob("*.yaml")))
 def test_bundled_configurations_parse(name):
-    assert all(_parser().parse_args(run).out for run in read_runs(name))
+    assert {bool(_parser().parse_args(run).out) for run in read_runs(name)} == {True}
 
 
 def test_the_paper_configurations_hold_the_papers_settings():

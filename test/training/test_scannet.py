@@ -45,6 +45,7 @@ def data(root):
     return "--scannet", root, "--cache", root.parent / "cache"
 
 
+@pytest.mark.slow
 def test_prepare_train_evaluate_export_and_load(root, data, glove, tmp_path, capsys):
     train, val = (("--descriptions", root / f"ScanRefer_filtered_{split}.json") for split in ("train", "val"))
     weights, predicted = tmp_path / "exported.safetensors", ("--predictions", root / "pointgroup")
@@ -75,6 +76,7 @@ def test_prepare_train_evaluate_export_and_load(root, data, glove, tmp_path, cap
     assert "seed was 0" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_other_models_train_on_scans_in_mixed_precision(root, data, tmp_path, capsys, monkeypatch):
     two, said = ("--scenes", root / "two.txt"), ("--descriptions", root / "ScanRefer_filtered_train.json")
     monkeypatch.setenv("PATH", "")  # without Java, and so without METEOR, which takes long to start
@@ -97,13 +99,15 @@ def test_the_other_models_train_on_scans_in_mixed_precision(root, data, tmp_path
     assert "mAP at IoU 0.5: 100.0" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_our_pointgroup_output_reads_back(root, data, tmp_path):
     assert run("segment-scans", *data, "--scenes", root / "two.txt", "--out", tmp_path) == 0
-    assert ScanNet(root, None, tmp_path).scan("scene0001_00").predicted.keys() == set(
-        range(len(list(tmp_path.glob("predicted_masks/scene0001_00_*"))))
-    )
+    masks = list(tmp_path.glob("predicted_masks/scene0001_00_*"))
+    assert masks
+    assert ScanNet(root, None, tmp_path).scan("scene0001_00").predicted.keys() == set(range(len(masks)))
 
 
+@pytest.mark.slow
 def test_a_changed_mask_is_read_again(root, tmp_path, capsys):
     copied = shutil.copytree(root / "pointgroup", tmp_path / "outputs")
     command = "prepare", "--scannet", root, "--scenes", root / "two.txt", "--cache", tmp_path, "--predictions", copied
@@ -113,6 +117,7 @@ def test_a_changed_mask_is_read_again(root, tmp_path, capsys):
     assert f"{mask} is damaged" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_test_scan_gets_a_submission_from_predicted_instances_only(root, tmp_path, capsys):
     shutil.copytree(root / "scans/scene0000_00", tmp_path / "scans_test/scene0000_00")
     shutil.copy(root / "scannetv2-labels.combined.tsv", tmp_path)
@@ -136,6 +141,7 @@ def test_a_test_scan_gets_a_submission_from_predicted_instances_only(root, tmp_p
     assert np.any([entry["bbox"] for entry in json.loads((tmp_path / "pred.json").read_text())])
 
 
+@pytest.mark.slow
 def test_every_bad_file_is_named_before_training(root, tmp_path, capsys):
     broken = shutil.copytree(root, tmp_path / "broken", ignore=shutil.ignore_patterns("pointgroup"))
     mesh = broken / "scans/scene0000_00/scene0000_00_vh_clean_2.ply"
@@ -152,6 +158,7 @@ def test_every_bad_file_is_named_before_training(root, tmp_path, capsys):
     assert f"{groups} is missing" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_scan_is_aligned_and_the_same_from_the_cache(root, tmp_path):
     scan, _, again = (ScanNet(root, cache).scan("scene0002_00") for cache in (None, tmp_path, tmp_path))
     floor = next(scan.box(one) for one in scan.objects.values() if one.label == "floor")

@@ -36,6 +36,8 @@ from training.schedule import Schedule
 from training.segmenter.fused import fused_examples
 from training.segmenter.train import train_segmenter
 
+pytestmark = pytest.mark.slow
+
 SMALL = {
     "dim": 16,
     "coattention_dim": 16,
