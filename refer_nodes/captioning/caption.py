@@ -27,14 +27,16 @@ class Caption:
         }
 
 
-def question_about(rivals: Sequence[SceneObject], phrases: Mapping[ObjectId, str]) -> str:
-    """What to ask a person whose description fits all of `rivals`, given their captions' phrases."""
-    noun = " ".join(label_words(rivals[0].label))
-    options = list(dict.fromkeys(phrases.get(item.id) or f"the {' '.join(label_words(item.label))}" for item in rivals))
-    if len(rivals) == 1:
+def question_about(candidates: Sequence[SceneObject], phrases: Mapping[ObjectId, str]) -> str:
+    """What to ask a person whose description fits all of `candidates`, given their captions' phrases."""
+    noun = " ".join(label_words(candidates[0].label))
+    options = list(
+        dict.fromkeys(phrases.get(item.id) or f"the {' '.join(label_words(item.label))}" for item in candidates)
+    )
+    if len(candidates) == 1:
         return f"Do you mean {options[0]}?"
     if len(options) == 1:
-        return f"Which of the {len(rivals)} {plural(noun)} do you mean?"
-    options = options[:_MOST_OPTIONS] + ["another one"] * (len(rivals) > min(len(options), _MOST_OPTIONS))
+        return f"Which of the {len(candidates)} {plural(noun)} do you mean?"
+    options = options[:_MOST_OPTIONS] + ["another one"] * (len(candidates) > min(len(options), _MOST_OPTIONS))
     question = f"{', '.join(options[:-1])}, or {options[-1]}?"
     return question[0].upper() + question[1:]

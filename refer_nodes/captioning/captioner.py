@@ -13,7 +13,7 @@ from refer_nodes.captioning.backbone import FusionBackbone, view_features
 from refer_nodes.captioning.beam import beam_search
 from refer_nodes.captioning.caption import Caption
 from refer_nodes.captioning.config import CaptionerConfig
-from refer_nodes.captioning.inputs import Sighting, caption_input
+from refer_nodes.captioning.inputs import FrameFeatures, caption_input
 from refer_nodes.captioning.network import RGBD2Cap
 from refer_nodes.captioning.selection import Candidate, borne_out, select
 from refer_nodes.captioning.truths import Truths
@@ -36,7 +36,7 @@ class Captioner:
         self.network, self.config, _ = load_network(weights, "captioner", CaptionerConfig, RGBD2Cap, self.device)
         shared = grounder.config.text_encoder == self.config.text_encoder
         self._vectors = grounder.vectors if shared else EncodedWords(self.config.text_encoder)
-        self._sightings: dict[ObjectId, Sighting] = {}
+        self._frame_features: dict[ObjectId, FrameFeatures] = {}
         self._areas: dict[ObjectId, float] = {}
 
     @cached_property
@@ -51,18 +51,21 @@ class Captioner:
                 self.backbone, keyframe.frame, [keyframe.regions[identity] for identity in better], self.config
             )
             for identity, region in zip(better, regions, strict=True):
-                self._sightings[identity], self._areas[identity] = Sighting(whole, region), areas[identity]
+                self._frame_features[identity], self._areas[identity] = FrameFeatures(whole, region), areas[identity]
 
     def retain(self, scene: Scene) -> None:
         """Forgets the views of objects that are not in the scene."""
-        for identity in self._sightings.keys() - {item.id for item in scene.objects}:
-            del self._sightings[identity], self._areas[identity]
+        for identity in self._frame_features.keys() - {item.id for item in scene.objects}:
+            del self._frame_features[identity], self._areas[identity]
 
     def caption(
-        self, scene: Scene, ids: Sequence[ObjectId] | None = None, sightings: Mapping[ObjectId, Sighting] | None = None
+        self,
+        scene: Scene,
+        ids: Sequence[ObjectId] | None = None,
+        frame_features: Mapping[ObjectId, FrameFeatures] | None = None,
     ) -> list[Caption]:
         """In the scene's order: for `ids`, or for everything but floor, walls and ceiling."""
-        sightings = self._sightings if sightings is None else sightings
+        frame_features = self._frame_features if frame_features is None else frame_features
         chosen = None if ids is None else set(ids)
         wanted = [
             index
@@ -70,7 +73,7 @@ class Captioner:
             if not item.is_structure and (chosen is None or item.id in chosen)
         ]
         if len(scene.objects) <= _CHUNK:
-            return self._caption(scene, wanted, sightings) if wanted else []
+            return self._caption(scene, wanted, frame_features) if wanted else []
         # A large map is captioned in compact patches, each with the objects round it.
         from scipy.spatial import KDTree
 
@@ -82,14 +85,16 @@ class Captioner:
             around = list(dict.fromkeys([seed, *tree.query(centers[seed], _CHUNK)[1].tolist()]))
             subjects = [place for place, index in enumerate(around[: _CHUNK // 2]) if index in waiting]
             patch = replace(scene, objects=tuple(scene.objects[index] for index in around))
-            captions |= {caption.object.id: caption for caption in self._caption(patch, subjects, sightings)}
+            captions |= {caption.object.id: caption for caption in self._caption(patch, subjects, frame_features)}
             for place in subjects:
                 del waiting[around[place]]
         return [captions[identity] for index in wanted if (identity := scene.objects[index].id) in captions]
 
-    def _caption(self, scene: Scene, subjects: list[int], sightings: Mapping[ObjectId, Sighting]) -> list[Caption]:
+    def _caption(
+        self, scene: Scene, subjects: list[int], frame_features: Mapping[ObjectId, FrameFeatures]
+    ) -> list[Caption]:
         truths, labels = Truths(scene), [item.label for item in scene.objects]
-        inputs, neighbours = caption_input(scene, truths, subjects, sightings, self._vectors, self.config)
+        inputs, neighbours = caption_input(scene, truths, subjects, frame_features, self._vectors, self.config)
         with torch.inference_mode():
             memory = self.network.encode(inputs.to(self.device))
         beams = beam_search(self.network.decoder, memory, self.config.beams, self.config.max_tokens)

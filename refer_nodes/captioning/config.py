@@ -12,7 +12,7 @@ class CaptionerConfig:
     text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     word_dim: int = 384
     neighbours: int = 7
-    landmarks: int = 4  # farther objects that tell this one from its namesakes
+    landmarks: int = 4  # farther objects that tell this one from its distractors
     dim: int = 128
     hidden: int = 192
     max_tokens: int = 32

@@ -22,7 +22,7 @@ TIE_FEATURES = features.PAIR_FEATURES + 11
 
 
 @dataclass(frozen=True)
-class Sighting:
+class FrameFeatures:
     """An object in a frame."""
 
     scene: torch.Tensor  # (C,) the frame's global feature
@@ -36,7 +36,7 @@ class CaptionInput:
     scene: torch.Tensor  # (B, C)
     regions: torch.Tensor  # (B, 1 + K, C)
     labels: torch.Tensor  # (B, 1 + K, word_dim)
-    own: torch.Tensor  # (B, 1 + K, OWN_FEATURES): size and colour, and how it stands among its namesakes
+    own: torch.Tensor  # (B, 1 + K, OWN_FEATURES): size and colour, and how it stands among its distractors
     ties: torch.Tensor  # (B, K, TIE_FEATURES): how the object stands towards each neighbour
     styles: torch.Tensor  # (B,)
     present: torch.Tensor  # (B, K) mask
@@ -75,7 +75,7 @@ def caption_input(
     scene: Scene,
     truths: Truths,
     subjects: Sequence[int],
-    sightings: Mapping[ObjectId, Sighting],
+    frame_features: Mapping[ObjectId, FrameFeatures],
     vectors: WordVectors,
     config: CaptionerConfig,
 ) -> tuple[CaptionInput, np.ndarray]:
@@ -88,17 +88,17 @@ def caption_input(
 
     standing = np.column_stack([truths.only, 2 * truths.landmark, *truths.superlatives.values()])
     own = np.hstack([features.look_features(objects, layout, storeys), standing])[group]
-    own = np.dstack([own, truths.rivals[group, group[:, :1]]])
-    # Whether a namesake is next to the like of this neighbour too, so that naming it tells little.
-    beside = (layout.clearance < 0.45) @ truths.rivals.T.astype(float) > 0
-    shared = truths.rivals.astype(float) @ beside - beside > 0
+    own = np.dstack([own, truths.distractors[group, group[:, :1]]])
+    # Whether a distractor is next to the like of this neighbour too, so that naming it tells little.
+    beside = (layout.clearance < 0.45) @ truths.distractors.T.astype(float) > 0
+    shared = truths.distractors.astype(float) @ beside - beside > 0
     ties = np.dstack([features.pair_features(layout, room.front, room.inward), *truths.relations.values(), shared])
     words, mask = padded_vectors(vectors, [label_words(item.label) for item in objects])
-    unseen = Sighting(*torch.zeros(2, config.feature_dim))
-    seen = [sightings.get(item.id, unseen) for item in objects]
+    unseen = FrameFeatures(*torch.zeros(2, config.feature_dim))
+    seen = [frame_features.get(item.id, unseen) for item in objects]
     inputs = CaptionInput(
         scene=torch.stack([seen[index].scene for index in subjects]).float(),
-        regions=torch.stack([sighting.region for sighting in seen]).float()[group],
+        regions=torch.stack([one.region for one in seen]).float()[group],
         labels=(words.sum(dim=1) / mask.sum(dim=1, keepdim=True))[group],
         own=torch.from_numpy(own).float(),
         ties=torch.from_numpy(ties[group[:, :1], neighbours]).float(),

@@ -61,11 +61,11 @@ def _recolored(candidate: Candidate, subject: int, colors: Mapping[int, str]) ->
 
 def _ordered(candidates: list[Candidate], subject: int, truths: Truths) -> list[Candidate]:
     def merit(candidate: Candidate) -> tuple[int, bool, int, float, float]:
-        fitting = truths.rivals[subject].copy()
+        fitting = truths.distractors[subject].copy()
         for claim in candidate.said.claims:
             fitting &= truths.holds(claim.meaning, claim.other)
         named = [truths.sureness[claim.other] for claim in candidate.said.claims if claim.other is not None]
-        # A comparison turns false with any namesake that the map lacks, so it is the last resort.
+        # A comparison turns false with any distractor that the map lacks, so it is the last resort.
         compared = sum(claim.meaning in RANKS or claim.other is None for claim in candidate.said.claims)
         return -int(fitting.sum()), bool(named), -compared, min([_LANDMARK, *named]), candidate.log_probability
 

@@ -24,7 +24,7 @@ def _unchanged(before: SceneObject, now: SceneObject) -> bool:
 
 
 class SteadyCaptions:
-    """A caption is written again only when its object changes, or a namesake, or something that it names.
+    """A caption is written again only when its object changes, or a distractor, or something that it names.
 
     One that names nothing, or does not single its object out, also waits for a change of neighbours.
     """

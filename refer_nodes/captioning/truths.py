@@ -33,16 +33,19 @@ class Truths:
         layout = self.layout = ObjectLayout(scene.objects)
         names = [" ".join(label_words(item.label)) for item in scene.objects]
         nouns = [nouns_for(item.label) for item in scene.objects]
-        self.rivals = np.array([[name in other for other in nouns] for name in names])
-        self.only = self.rivals.sum(axis=1) == 1
+        # As in Nr3D, those that an object must be told from; each row holds the object itself too.
+        self.distractors = np.array([[name in other for other in nouns] for name in names])
+        self.only = self.distractors.sum(axis=1) == 1
         scores = self.sureness = np.array([_sureness(item) for item in scene.objects])
         # A good landmark is large, surely there, and the only one of its kind.
         self.landmark = layout.volume.clip(0.002, 1) ** 0.3 * scores**4 * np.where(self.only, 1, 0.4)
 
         distance = (np.linalg.norm(layout.offset, axis=-1) + layout.clearance) / 2
         nearer, farther = self._places(distance, 0.06 + 0.04 * distance)
-        usable = self.only[None] & ~self.rivals & (scores > 0)[None]
-        few = (self.rivals.sum(axis=1) < 4)[:, None]  # of three, the second closest is better called the middle one
+        usable = self.only[None] & ~self.distractors & (scores > 0)[None]
+        few = (self.distractors.sum(axis=1) < 4)[
+            :, None
+        ]  # of three, the second closest is better called the middle one
         ranks = (nearer == 0, (nearer == 1) & (farther > 0), farther == 0, (farther == 1) & ~few)
         self.relations = spatial_relations(layout) | {
             name: holds & usable for name, holds in zip(RANKS, ranks, strict=True)
@@ -55,10 +58,10 @@ class Truths:
         self.superlatives = dict(zip(SUPERLATIVES, extremes.T, strict=True))
 
     def _places(self, keys: np.ndarray, margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For (N, K) keys: how many rivals lie below each, and above; -1 with no rival, or one too close to call."""
+        """For (N, K) keys: how many distractors lie below each, and above; -1 with none, or one too close to call."""
         below, above = np.full((2, *keys.shape), -1)
         for index in np.flatnonzero(~self.only):
-            others = self.rivals[index] & (np.arange(len(keys)) != index)
+            others = self.distractors[index] & (np.arange(len(keys)) != index)
             differences = keys[others] - keys[index]
             clear = (np.abs(differences) > margins[index]).all(axis=0)
             below[index, clear], above[index, clear] = (

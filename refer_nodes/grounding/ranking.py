@@ -1,11 +1,11 @@
-"""Where each object ranks among its rivals: what "leftmost", "second" and "the middle one" refer to."""
+"""Where each object ranks among its distractors: what "leftmost", "second" and "the middle one" refer to."""
 
 import torch
 
 RANK_FEATURES = 8
 
 
-def rivals(scores: torch.Tensor) -> torch.Tensor:
+def distractor_weights(scores: torch.Tensor) -> torch.Tensor:
     """(..., N) weights near 1 for all objects that fit about as well as the best, so that they can be counted."""
     scores = scores.detach()
     return torch.sigmoid(2 * (scores - scores.amax(dim=-1, keepdim=True)) + 5)
@@ -13,7 +13,7 @@ def rivals(scores: torch.Tensor) -> torch.Tensor:
 
 @torch.no_grad()
 def rank_features(keys: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
-    """(B, N, K × RANK_FEATURES) from (B, N) rival weights and K keys, (B, N, K) or shared as (N, K)."""
+    """(B, N, K × RANK_FEATURES) from (B, N) distractor weights and K keys, (B, N, K) or shared as (N, K)."""
     along = keys.transpose(-1, -2)
     exceeds = torch.sigmoid(along[..., :, None] - along[..., None, :])  # (..., K, N, N)
     own = weights[..., None]

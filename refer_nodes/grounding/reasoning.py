@@ -13,7 +13,7 @@ from torch.nn.functional import normalize, pad
 from refer_nodes.grounding.config import GrounderConfig
 from refer_nodes.grounding.inputs import ORDERINGS, SceneInput
 from refer_nodes.grounding.mentions import MEANING_DIM, Mentions
-from refer_nodes.grounding.ranking import RANK_FEATURES, count_features, rank_features, rivals
+from refer_nodes.grounding.ranking import RANK_FEATURES, count_features, distractor_weights, rank_features
 from refer_nodes.nn.features import PAIR_FEATURES
 from refer_nodes.nn.layers import mlp
 
@@ -42,7 +42,7 @@ class Reasoning:
 
 
 @dataclass(frozen=True)
-class _Sighting:
+class _AnchorMatch:
     """What each object finds when it looks for one anchor."""
 
     state: torch.Tensor  # (Q, N, MEANING_DIM)
@@ -62,7 +62,7 @@ def _gathered(weights: torch.Tensor, pairs: torch.Tensor) -> torch.Tensor:
 
 
 class AttributeEvidence(nn.Module):
-    """How well each object fits a mention's own attributes, alone and beside its rivals."""
+    """How well each object fits a mention's own attributes, alone and beside its distractors."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -97,7 +97,7 @@ class AttributeEvidence(nn.Module):
     def forward(
         self, scene: SceneInput, objects: torch.Tensor, attribute: torch.Tensor, fit: torch.Tensor, is_anchor: bool
     ) -> torch.Tensor:
-        state = (objects + self.ranks(self._standing(scene, rivals(fit)))).relu()
+        state = (objects + self.ranks(self._standing(scene, distractor_weights(fit)))).relu()
         asked = self.output(attribute + self.unspoken[int(is_anchor)])
         return (state @ asked[..., None])[..., 0] * _SCALE * 2
 
@@ -108,14 +108,14 @@ class AnchorEvidence(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.query = nn.Linear(MEANING_DIM, PAIR_DIM)
-        self.sighting = nn.Linear(PAIR_DIM + 7 + 4, MEANING_DIM)
+        self.sighting = nn.Linear(PAIR_DIM + 7 + 4, MEANING_DIM)  # the name is in weight files, as is among_rivals
         self.ranks = nn.Linear(_MEASURES * RANK_FEATURES, MEANING_DIM)
         self.alone = mlp(MEANING_DIM, MEANING_DIM, MEANING_DIM)
         self.among_rivals = mlp(MEANING_DIM, MEANING_DIM, MEANING_DIM)
 
     def look(
         self, scene: SceneInput, pairs: torch.Tensor, anchor: torch.Tensor, relation: torch.Tensor, second: torch.Tensor
-    ) -> _Sighting:
+    ) -> _AnchorMatch:
         """`anchor` holds (Q, N + 1) log probabilities. `second` points to the next anchor, for "between"."""
         count = pairs.shape[0]  # not len(), which an export would take for a constant
         itself = torch.eye(count, device=pairs.device)
@@ -129,18 +129,18 @@ class AnchorEvidence(nn.Module):
             measures = _gathered(found, scene.measures)
             toward = _gathered(found, scene.bearings)
             touching = (scene.measures[..., 1] < _TOUCHING) * (1 - itself)
-            counts = count_features(rivals(anchor)[:, :count] @ touching)
+            counts = count_features(distractor_weights(anchor)[:, :count] @ touching)
             opposed = -(toward * second).sum(dim=-1)
         settled = (weights * (anchor - anchor.amax(dim=-1, keepdim=True)).clamp(min=-6)[:, None]).sum(dim=-1)
         scalars = torch.stack([2 * weights[..., count], settled / 2, 2 * opposed, 2 * opposed.relu() ** 4], dim=-1)
-        return _Sighting(self.sighting(torch.cat([seen, counts, scalars], dim=-1)), measures, toward, attention)
+        return _AnchorMatch(self.sighting(torch.cat([seen, counts, scalars], dim=-1)), measures, toward, attention)
 
-    def absolute(self, sighting: _Sighting, relation: torch.Tensor) -> torch.Tensor:
-        return (sighting.state.relu() @ self.alone(relation)[..., None])[..., 0] * _SCALE * 2
+    def absolute(self, match: _AnchorMatch, relation: torch.Tensor) -> torch.Tensor:
+        return (match.state.relu() @ self.alone(relation)[..., None])[..., 0] * _SCALE * 2
 
-    def comparative(self, sighting: _Sighting, relation: torch.Tensor, fit: torch.Tensor) -> torch.Tensor:
-        ranks = self.ranks(rank_features(sighting.measures / _JUST_NOTICEABLE, rivals(fit)))
-        return ((sighting.state + ranks).relu() @ self.among_rivals(relation)[..., None])[..., 0] * _SCALE * 2
+    def comparative(self, match: _AnchorMatch, relation: torch.Tensor, fit: torch.Tensor) -> torch.Tensor:
+        ranks = self.ranks(rank_features(match.measures / _JUST_NOTICEABLE, distractor_weights(fit)))
+        return ((match.state + ranks).relu() @ self.among_rivals(relation)[..., None])[..., 0] * _SCALE * 2
 
 
 class Reasoner(nn.Module):
@@ -167,17 +167,17 @@ class Reasoner(nn.Module):
         # Last anchor first: in "on the table by the window", the window settles which table.
         nothing = torch.zeros_like(named[:, 0])
         second = nothing[..., None].expand(-1, -1, 2)
-        sightings, absolute, to_target, anchors = {}, {}, {}, []
+        matches, absolute, to_target, anchors = {}, {}, {}, []
         for k, at in reversed(rows.items()):
             relation, anchor = mentions.relation[at, k], pad(fit[k][at], (0, 1)).log_softmax(dim=-1)
-            sightings[k] = self.anchors.look(scene, pairs, anchor, relation, second[at])
-            anchors.append(AnchorBelief(k, at, anchor, sightings[k].attention))
-            second = torch.zeros_like(second).index_copy(0, at, sightings[k].toward)
-            alone = self.anchors.absolute(sightings[k], relation)
+            matches[k] = self.anchors.look(scene, pairs, anchor, relation, second[at])
+            anchors.append(AnchorBelief(k, at, anchor, matches[k].attention))
+            second = torch.zeros_like(second).index_copy(0, at, matches[k].toward)
+            alone = self.anchors.absolute(matches[k], relation)
             to_target[k] = 1 - chained[at, k] * float(k > 1)
             absolute[k] = nothing.index_add(0, at, to_target[k] * alone)
             if k > 1:
-                evidence = alone + self.anchors.comparative(sightings[k], relation, fit[k - 1][at])
+                evidence = alone + self.anchors.comparative(matches[k], relation, fit[k - 1][at])
                 fit[k - 1] = fit[k - 1].index_add(0, at, chained[at, k] * evidence)
 
         # Ranks are taken among the objects that the rest of the description leaves: "the left pillow on the couch".
@@ -186,7 +186,7 @@ class Reasoner(nn.Module):
         terms = [named[:, 0], own, *[nothing] * self.anchor_count]
         for k, at in rows.items():
             compared = self.anchors.comparative(
-                sightings[k], mentions.relation[at, k], (narrowed + own - absolute[k])[at]
+                matches[k], mentions.relation[at, k], (narrowed + own - absolute[k])[at]
             )
             terms[1 + k] = absolute[k].index_add(0, at, to_target[k] * compared)
         evidence = torch.stack(terms, dim=-1)

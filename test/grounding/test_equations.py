@@ -73,7 +73,7 @@ def test_the_paper_preset_has_the_published_sizes():
     )
 
 
-def test_ranks_count_only_rivals():
+def test_ranks_count_only_distractors():
     ranks = rank_features(torch.tensor([[30.0], [10.0], [20.0], [0.0]]), torch.tensor([[1.0, 1.0, 1.0, 0.0]]))[0, :3]
     assert ranks[:, :3].argmax(dim=1).tolist() == [2, 0, 1]
     assert ranks[:, 6].argmax() == 2

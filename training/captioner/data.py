@@ -8,7 +8,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from refer_nodes.captioning.config import CaptionerConfig
-from refer_nodes.captioning.inputs import CaptionInput, Sighting, caption_input
+from refer_nodes.captioning.inputs import CaptionInput, FrameFeatures, caption_input
 from refer_nodes.captioning.truths import Truths
 from refer_nodes.captioning.vocabulary import STYLES, Vocabulary
 from refer_nodes.nn.text import WordVectors
@@ -25,7 +25,7 @@ _RENDERED_SHARE = 0.6  # the rest are rooms of boxes, as saved maps and object l
 @dataclass(frozen=True)
 class Example:
     scene: Scene
-    sightings: dict[ObjectId, Sighting]
+    frame_features: dict[ObjectId, FrameFeatures]
     colors: list[str | None]  # the true name for each object
 
 
@@ -43,7 +43,7 @@ def example_of(viewed: ViewedRoom, rng: random.Random) -> Example:
     observation = observe(viewed.room, rng)
     items = observation.room.items
     objects = list(observation.scene.objects[: len(items)])
-    sightings: dict[ObjectId, Sighting] = {}
+    frame_features: dict[ObjectId, FrameFeatures] = {}
     # Sometimes only a corner of the room is known, as from one frame.
     if rng.random() < 0.15:
         kept = sorted(rng.sample(range(len(items)), min(len(items), rng.randint(1, 8))))
@@ -51,13 +51,13 @@ def example_of(viewed: ViewedRoom, rng: random.Random) -> Example:
     exposure = rng.uniform(0.8, 1.08)
     for place, (seen, item) in enumerate(zip(objects, items, strict=True)):
         index = viewed.room.items.index(item)
-        if seen.color is not None and index in viewed.sightings:
-            sightings[seen.id] = viewed.sightings[index]
+        if seen.color is not None and index in viewed.frame_features:
+            frame_features[seen.id] = viewed.frame_features[index]
             gain = exposure * (rng.uniform(0.4, 0.9) if rng.random() < 0.15 else 1.0)  # some stand in shadow
             red, green, blue = (min(255.0, gain * channel) for channel in viewed.colors[index])
             objects[place] = replace(seen, color=(red, green, blue))
     colors = [None if seen.color is None else item.said_color for seen, item in zip(objects, items, strict=True)]
-    return Example(Scene(tuple(objects)), sightings, colors)
+    return Example(Scene(tuple(objects)), frame_features, colors)
 
 
 @dataclass
@@ -80,7 +80,9 @@ class Batches:
             if not things:
                 continue
             subjects, truths = rng.sample(things, min(len(things), 20)), Truths(scene)
-            tensors, neighbours = caption_input(scene, truths, subjects, example.sightings, self.vectors, self.config)
+            tensors, neighbours = caption_input(
+                scene, truths, subjects, example.frame_features, self.vectors, self.config
+            )
             styles = [rng.randrange(STYLES) for _ in subjects]
             writer = CaptionWriter(truths, example.colors, rng)
             inputs.append(replace(tensors, styles=torch.tensor(styles)))

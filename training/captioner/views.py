@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from refer_nodes.captioning.backbone import FusionBackbone, view_features
 from refer_nodes.captioning.config import CaptionerConfig
-from refer_nodes.captioning.inputs import Sighting
+from refer_nodes.captioning.inputs import FrameFeatures
 from refer_nodes.geometry.boxes import Vector3, vector3
 from refer_nodes.perception.lighting import light_gains, relit
 from training.rendering.library import MeshLibrary
@@ -24,7 +24,7 @@ _MIN_PIXELS = 60
 @dataclass(frozen=True)
 class ViewedRoom:
     room: Room
-    sightings: dict[int, Sighting]  # by index into the room's items
+    frame_features: dict[int, FrameFeatures]  # by index into the room's items
     colors: dict[int, Vector3]  # as measured in the frames
 
 
@@ -50,7 +50,7 @@ def view_rooms(count: int, library: MeshLibrary, config: CaptionerConfig, seed: 
             walls = np.array([item.kind.name in ("wall", "ceiling") for item in room.items])[rendering.instances]
             colors = relit(rendering.frame.color, light_gains(rendering.frame.color, walls))
             for index, mask, region in zip(improved, masks, regions, strict=True):
-                viewed.sightings[index] = Sighting(whole, region)
+                viewed.frame_features[index] = FrameFeatures(whole, region)
                 viewed.colors[index] = vector3(np.median(colors[mask], axis=0))
         rooms.append(viewed)
     return rooms

@@ -12,9 +12,9 @@ from training.language.meaning import Clause
 from training.rooms.colors import CONFUSABLE, SHADES
 
 
-def ranked(key: np.ndarray, subject: int, rivals: np.ndarray, margin: float) -> tuple[int, int] | None:
-    """How many rivals lie below and above the subject; None if one is too close to call."""
-    others = rivals.copy()
+def ranked(key: np.ndarray, subject: int, distractors: np.ndarray, margin: float) -> tuple[int, int] | None:
+    """How many distractors lie below and above the subject; None if one is too close to call."""
+    others = distractors.copy()
     others[subject] = False
     differences = key[others] - key[subject]
     if not len(differences) or (np.abs(differences) < margin).any():
@@ -23,7 +23,7 @@ def ranked(key: np.ndarray, subject: int, rivals: np.ndarray, margin: float) -> 
 
 
 class AttributeClauses:
-    """Each method gives a clause that is true of `subject`, or None. `rivals` masks what it must be told from."""
+    """Each method gives a clause that is true of `subject`, or None. `distractors` masks what it must be told from."""
 
     def __init__(self, facts: Facts, robot: Pose2D | None, rng: random.Random) -> None:
         self.facts, self.robot, self.rng = facts, robot, rng
@@ -37,20 +37,20 @@ class AttributeClauses:
         return Clause(meaning := self.rng.choice(true), masks[meaning]) if true else None
 
     def extreme(
-        self, key: np.ndarray, subject: int, rivals: np.ndarray, margin: float, least: str | None, most: str | None
+        self, key: np.ndarray, subject: int, distractors: np.ndarray, margin: float, least: str | None, most: str | None
     ) -> Clause | None:
-        below, above = ranked(key, subject, rivals, margin) or (-1, -1)
+        below, above = ranked(key, subject, distractors, margin) or (-1, -1)
         meaning = least if below == 0 else most if above == 0 else None
         return Clause(meaning, key <= key[subject] if below == 0 else key >= key[subject]) if meaning else None
 
-    def unverifiable(self, subject: int, rivals: np.ndarray) -> Clause:
+    def unverifiable(self, subject: int, distractors: np.ndarray) -> Clause:
         return Clause("unverifiable", self.everything)
 
-    def color(self, subject: int, rivals: np.ndarray) -> Clause:
+    def color(self, subject: int, distractors: np.ndarray) -> Clause:
         rng, items = self.rng, self.facts.items
         name = items[subject].color
         holds = np.array([item.color == name for item in items])
-        others = [items[index].color for index in np.flatnonzero(rivals & ~holds)]
+        others = [items[index].color for index in np.flatnonzero(distractors & ~holds)]
         if others and rng.random() < 0.06:
             name = rng.choice(others)
             return Clause("not color", np.array([item.color != name for item in items]), color=name)
@@ -62,14 +62,14 @@ class AttributeClauses:
             "color", holds, color=name, shade=shade if name not in ("black", "white") and rng.random() < 0.12 else ""
         )
 
-    def brightness(self, subject: int, rivals: np.ndarray) -> Clause | None:
+    def brightness(self, subject: int, distractors: np.ndarray) -> Clause | None:
         light = self.facts.lightness
-        compared = self.extreme(light, subject, rivals, 0.12, "dark", "light")
+        compared = self.extreme(light, subject, distractors, 0.12, "dark", "light")
         return compared or self._pick(
-            subject, {"dark": light < 0.25, "light": light > 0.7} if rivals.sum() == 1 else {}
+            subject, {"dark": light < 0.25, "light": light > 0.7} if distractors.sum() == 1 else {}
         )
 
-    def size(self, subject: int, rivals: np.ndarray) -> Clause | None:
+    def size(self, subject: int, distractors: np.ndarray) -> Clause | None:
         layout = self.facts.layout
         face = layout.length * np.maximum(layout.width, layout.size[:, 2])
         key, margin, least, most = self.rng.choices(
@@ -80,18 +80,18 @@ class AttributeClauses:
             ],
             [5, 2, 2],
         )[0]
-        if rivals.sum() == 1:  # nothing to compare with but what is usual for the kind
+        if distractors.sum() == 1:  # nothing to compare with but what is usual for the kind
             usual = self.facts.items[subject].kind.size
             bigger = layout.size[subject, 2] > usual[2] if most == "tall" else layout.length[subject] > max(usual[:2])
             return Clause(most if bigger else least, self.everything)
-        if most == "large" and rivals.sum() == 3 and ranked(np.log(key), subject, rivals, margin) == (1, 1):
+        if most == "large" and distractors.sum() == 3 and ranked(np.log(key), subject, distractors, margin) == (1, 1):
             return Clause("medium", self.only(subject))
-        return self.extreme(np.log(key), subject, rivals, margin, least, most)
+        return self.extreme(np.log(key), subject, distractors, margin, least, most)
 
-    def elevation(self, subject: int, rivals: np.ndarray) -> Clause | None:
-        return self.extreme(self.facts.layout.center[:, 2], subject, rivals, 0.22, "low", "high")
+    def elevation(self, subject: int, distractors: np.ndarray) -> Clause | None:
+        return self.extreme(self.facts.layout.center[:, 2], subject, distractors, 0.22, "low", "high")
 
-    def outline(self, subject: int, rivals: np.ndarray) -> Clause | None:
+    def outline(self, subject: int, distractors: np.ndarray) -> Clause | None:
         layout = self.facts.layout
         outlines = np.array([item.outline or "" for item in self.facts.items])
         boxy = (outlines == "rectangular") | np.array(
@@ -102,7 +102,7 @@ class AttributeClauses:
         masks = {"rectangular": boxy & (aspect > 0.15), "square": boxy & (aspect < 0.22)}
         return self._pick(subject, masks | {name: outlines == name for name in ("round", "l-shaped")})
 
-    def place(self, subject: int, rivals: np.ndarray) -> Clause | None:
+    def place(self, subject: int, distractors: np.ndarray) -> Clause | None:
         facts, bottom = self.facts, self.facts.layout.bottom
         unsupported = ~facts.relations["on"].any(axis=1)
         masks = {
@@ -118,49 +118,51 @@ class AttributeClauses:
             "raised": ("grounded", bottom > 0.3),
         }
         if self.rng.random() < 0.3:
-            masks |= {name: mask for name, (denied, mask) in denials.items() if (masks[denied] & rivals).any()}
+            masks |= {name: mask for name, (denied, mask) in denials.items() if (masks[denied] & distractors).any()}
         return self._pick(subject, masks)
 
-    def company(self, subject: int, rivals: np.ndarray) -> Clause | None:
-        if rivals.sum() < 3:
+    def company(self, subject: int, distractors: np.ndarray) -> Clause | None:
+        if distractors.sum() < 3:
             return None
-        companions = (self.facts.layout.gap[:, rivals] < 0.7).sum(axis=1)
+        companions = (self.facts.layout.gap[:, distractors] < 0.7).sum(axis=1)
         count = int(companions[subject])
         return Clause("alone" if count == 1 else "grouped", companions == count, number=count) if count < 6 else None
 
-    def order(self, subject: int, rivals: np.ndarray) -> Clause | None:
+    def order(self, subject: int, distractors: np.ndarray) -> Clause | None:
         facts = self.facts
-        middle, common = facts.position[rivals].mean(axis=0), facts.seen_from[rivals].mean(axis=0)
+        middle, common = facts.position[distractors].mean(axis=0), facts.seen_from[distractors].mean(axis=0)
         if np.linalg.norm(common) < 0.55:
             # They face no one way, so they are seen from the middle of the room.
             if np.linalg.norm(middle) < 0.6:
                 return None
             common = -middle
         right = facts.position @ viewers_right(unit(common))
-        if self.robot and (np.cos(self._bearing()[rivals]) > 0.4).all():
+        if self.robot and (np.cos(self._bearing()[distractors]) > 0.4).all():
             right = -self._bearing() * np.linalg.norm(middle - (self.robot.x, self.robot.y))
         elif self.rng.random() < 0.08:
-            return self.extreme(facts.position @ unit(common), subject, rivals, 0.25, "rearmost", "foremost")
-        elif rivals.sum() > 2 and self.rng.random() < 0.25:
-            return self._quadrant(subject, rivals, right, facts.position @ unit(common))
-        places = ranked(right, subject, rivals, 0.12)
+            return self.extreme(facts.position @ unit(common), subject, distractors, 0.25, "rearmost", "foremost")
+        elif distractors.sum() > 2 and self.rng.random() < 0.25:
+            return self._quadrant(subject, distractors, right, facts.position @ unit(common))
+        places = ranked(right, subject, distractors, 0.12)
         if places is None:
             return None
         on_left, on_right = places
         if min(places) == 0:
             if sum(places) > 1 and self.rng.random() < 0.05:
-                return Clause("end", rivals & ((right == right[rivals].min()) | (right == right[rivals].max())))
-            return self.extreme(right, subject, rivals, 0.12, "leftmost", "rightmost")
+                return Clause(
+                    "end", distractors & ((right == right[distractors].min()) | (right == right[distractors].max()))
+                )
+            return self.extreme(right, subject, distractors, 0.12, "leftmost", "rightmost")
         if on_left == on_right and self.rng.random() < 0.85:
             return Clause("middle", self.only(subject))
         meaning, skipped = ("from left", on_left) if on_left <= on_right else ("from right", on_right)
         return Clause(meaning, self.only(subject), number=skipped + 1) if skipped < 3 else None
 
-    def _quadrant(self, subject: int, rivals: np.ndarray, right: np.ndarray, forward: np.ndarray) -> Clause | None:
+    def _quadrant(self, subject: int, distractors: np.ndarray, right: np.ndarray, forward: np.ndarray) -> Clause | None:
         height = self.facts.layout.center[:, 2]
         for row, key in (("top", height), ("bottom", -height), ("front", forward), ("back", -forward)):
-            in_row = rivals & (key > key[rivals].max() - 0.15)
-            if in_row[subject] and key[subject] > key[rivals].min() + 0.25:
+            in_row = distractors & (key > key[distractors].max() - 0.15)
+            if in_row[subject] and key[subject] > key[distractors].min() + 0.25:
                 return self.extreme(right, subject, in_row, 0.12, f"{row} left", f"{row} right")
         return None
 
@@ -169,12 +171,12 @@ class AttributeClauses:
         offset = self.facts.position - (self.robot.x, self.robot.y)
         return (np.arctan2(offset[:, 1], offset[:, 0]) - self.robot.yaw + math.pi) % (2 * math.pi) - math.pi
 
-    def from_robot(self, subject: int, rivals: np.ndarray) -> Clause | None:
+    def from_robot(self, subject: int, distractors: np.ndarray) -> Clause | None:
         if self.robot is None:
             return None
         if self.rng.random() < 0.4:
             distance = np.linalg.norm(self.facts.position - (self.robot.x, self.robot.y), axis=1)
-            return self.extreme(distance, subject, rivals, 0.25, "nearest", "remotest")
+            return self.extreme(distance, subject, distractors, 0.25, "nearest", "remotest")
         ahead, left = np.cos(self._bearing()), np.sin(self._bearing())
         return self._pick(
             subject,

@@ -25,15 +25,15 @@ class CaptionWriter:
         self.truths, self.colors, self.rng = truths, colors, rng
 
     def tokens(self, subject: int, around: np.ndarray, style: int) -> list[str]:
-        """Says where the object is, and goes on until no namesake fits."""
+        """Says where the object is, and goes on until no distractor fits."""
         truths, tokens = self.truths, [*OPENINGS[style].split(), "a", *self._color(subject, 0.99), NAME, "."]
-        options, fitting = self._options(subject, around), truths.rivals[subject]
+        options, fitting = self._options(subject, around), truths.distractors[subject]
 
         def left_by(option: Option) -> np.ndarray:
             meaning, place = option
             if place is None:
                 return fitting & truths.holds(meaning, None)
-            return fitting & truths.relations[meaning][:, truths.rivals[around[place]]].any(axis=1)
+            return fitting & truths.relations[meaning][:, truths.distractors[around[place]]].any(axis=1)
 
         for sentence in range(2):
             if sentence and fitting.sum() > 1:
@@ -53,7 +53,7 @@ class CaptionWriter:
 
     def _options(self, subject: int, around: np.ndarray) -> dict[Option, float]:
         truths = self.truths
-        appeal = truths.landmark * np.where(truths.rivals[subject], 0.1, 1) + 1e-6
+        appeal = truths.landmark * np.where(truths.distractors[subject], 0.1, 1) + 1e-6
         options: dict[Option, float] = {
             (name, place): _INTEREST[name]
             * appeal[other]
@@ -74,6 +74,6 @@ class CaptionWriter:
 
     def _naming(self, meaning: str, subject: int, other: int) -> list[str]:
         definite = self.truths.only[other] and meaning != "carrying"
-        article = "another" if self.truths.rivals[other, subject] else "the" if definite else "a"
+        article = "another" if self.truths.distractors[other, subject] else "the" if definite else "a"
         # A colour is one more thing to get wrong: it is said of what the object rests on, and seldom of the rest.
         return [article, *self._color(other, 0.97 if meaning == "on" else 0.02), OTHER]

@@ -93,8 +93,8 @@ class Speaker:
             else None
         )
 
-    def _propose(self, proposals: dict[Proposal, float], subject: int, rivals: np.ndarray) -> Clause | None:
-        return self.rng.choices(list(proposals), list(proposals.values()))[0](subject, rivals)
+    def _propose(self, proposals: dict[Proposal, float], subject: int, distractors: np.ndarray) -> Clause | None:
+        return self.rng.choices(list(proposals), list(proposals.values()))[0](subject, distractors)
 
     def _narrow(self, mention: Mention, proposals: dict[Proposal, float], tries: int, most: int = 3) -> None:
         assert mention.referent is not None
@@ -122,12 +122,12 @@ class Speaker:
         return Mention(noun, index, members, plural=rng.random() < 0.03, kindred=int(members.sum()))
 
     def _anchor(
-        self, index: int, subject: int, rivals: np.ndarray, single: bool = False, plain: bool = False
+        self, index: int, subject: int, distractors: np.ndarray, single: bool = False, plain: bool = False
     ) -> Mention:
         """`single` where the clause needs one object and not any of a kind; `plain` forbids anchors of its own."""
         rng, own = self.rng, self.own
         anchor = self._mention(index)
-        anchor.another = bool(rivals[index])
+        anchor.another = bool(distractors[index])
         anchor.members = anchor.members & ~own.only(subject)
         if anchor.members.sum() > 1 and rng.random() < (0.8 if single else 0.3):
             ways: dict[Proposal, float] = {
@@ -155,11 +155,11 @@ class Speaker:
         anchor.plural = anchor.plural or (anchor.members.sum() > 1 and not anchor.clauses and rng.random() < 0.4)
         return anchor
 
-    def _unlike(self, subject: int, rivals: np.ndarray) -> np.ndarray:
-        return self.salience * ~rivals * (self.facts.kind != self.facts.kind[subject])
+    def _unlike(self, subject: int, distractors: np.ndarray) -> np.ndarray:
+        return self.salience * ~distractors * (self.facts.kind != self.facts.kind[subject])
 
     def relation(
-        self, subject: int, rivals: np.ndarray, plain: bool = False, besides: int | None = None
+        self, subject: int, distractors: np.ndarray, plain: bool = False, besides: int | None = None
     ) -> Clause | None:
         facts = self.facts
         appeal = (
@@ -183,53 +183,57 @@ class Speaker:
             name = "left of" if name == "right of" else "right of"
         return Clause(name, holds, [anchor])
 
-    def denial(self, subject: int, rivals: np.ndarray) -> Clause | None:
+    def denial(self, subject: int, distractors: np.ndarray) -> Clause | None:
         name = self.rng.choice([*_DENIALS, "next to"])
         related = self.facts.relations[name]
-        index = self._draw(self._unlike(subject, rivals) * related[rivals].any(axis=0))
+        index = self._draw(self._unlike(subject, distractors) * related[distractors].any(axis=0))
         if index is None:
             return None
-        anchor = self._anchor(index, subject, rivals, plain=True)
+        anchor = self._anchor(index, subject, distractors, plain=True)
         holds = ~(related @ anchor.members)
         if name == "next to":
             holds &= self.facts.layout.clearance[:, anchor.members].min(axis=1) > 0.7
         return Clause(_DENIALS[name], holds, [anchor]) if holds[subject] else None
 
-    def distance(self, subject: int, rivals: np.ndarray, plain: bool = False) -> Clause | None:
+    def distance(self, subject: int, distractors: np.ndarray, plain: bool = False) -> Clause | None:
         rng, layout = self.rng, self.facts.layout
         closeness = np.exp(-layout.gap[subject] / 1.2) if rng.random() < 0.55 else 1.0
-        index = self._draw(self._unlike(subject, rivals) * closeness)
+        index = self._draw(self._unlike(subject, distractors) * closeness)
         if index is None:
             return None
-        anchor = self._anchor(index, subject, rivals, single=True, plain=plain)
+        anchor = self._anchor(index, subject, distractors, single=True, plain=plain)
         key = ((np.linalg.norm(layout.offset, axis=-1) + layout.clearance) / 2)[:, anchor.members].min(axis=1)
-        nearer, farther = ranked(key, subject, rivals, 0.1 + 0.06 * key[subject]) or (-1, -1)
+        nearer, farther = ranked(key, subject, distractors, 0.1 + 0.06 * key[subject]) or (-1, -1)
         meaning = "closest" if nearer == 0 else "farthest" if farther == 0 else None
         if meaning is None and rng.random() < 0.25:
             meaning = "second closest" if nearer == 1 else "second farthest" if farther == 1 else None
         anchor.referent = int(np.flatnonzero(anchor.members)[layout.gap[subject, anchor.members].argmin()])
         return Clause(meaning, self.own.only(subject), [anchor]) if meaning else None
 
-    def view(self, subject: int, rivals: np.ndarray) -> Clause | None:
+    def view(self, subject: int, distractors: np.ndarray) -> Clause | None:
         rng, facts = self.rng, self.facts
-        index = self._draw(self._unlike(subject, rivals) ** 2 * np.exp(-facts.layout.gap[rivals].mean(axis=0) / 1.5))
+        index = self._draw(
+            self._unlike(subject, distractors) ** 2 * np.exp(-facts.layout.gap[distractors].mean(axis=0) / 1.5)
+        )
         if index is None:
             return None
-        anchor = self._anchor(index, subject, rivals, single=True, plain=rng.random() < 0.7)
+        anchor = self._anchor(index, subject, distractors, single=True, plain=rng.random() < 0.7)
         if (facts.seen_from[anchor.members] @ facts.seen_from[index] < 0.7).any():
             return None
         anchor.plural = anchor.plural or rng.random() < (0.4 if facts.kind[index] in _SAID_AS_MANY else 0.08)
         if rng.random() < 0.07:
-            clause = self.own.extreme(facts.forward[:, index], subject, rivals, 0.4, "view far", "view near")
+            clause = self.own.extreme(facts.forward[:, index], subject, distractors, 0.4, "view far", "view near")
         elif facts.kind[index] in ("door", "bed", "couch", "window", "toilet") and rng.random() < 0.35:
-            clause = self.own.extreme(facts.right[:, index], subject, rivals, 0.2, "away right", "away left")
+            clause = self.own.extreme(facts.right[:, index], subject, distractors, 0.2, "away right", "away left")
         else:
-            clause = self.own.extreme(facts.right[:, index], subject, rivals, 0.15, "view left", "view right")
+            clause = self.own.extreme(facts.right[:, index], subject, distractors, 0.15, "view left", "view right")
         return replace(clause, anchors=[anchor]) if clause else None
 
-    def between(self, subject: int, rivals: np.ndarray) -> Clause | None:
+    def between(self, subject: int, distractors: np.ndarray) -> Clause | None:
         facts = self.facts
-        appeal = self._unlike(subject, rivals) * np.exp(-facts.layout.clearance[subject] / self.rng.choice([0.5, 2.0]))
+        appeal = self._unlike(subject, distractors) * np.exp(
+            -facts.layout.clearance[subject] / self.rng.choice([0.5, 2.0])
+        )
         first = self._draw(appeal)
         if first is None:
             return None
@@ -240,12 +244,14 @@ class Speaker:
         holds = facts.between(first, second) | self.own.only(subject)
         if facts.kind[first] == facts.kind[second]:
             return Clause("flanked", holds, [replace(self._mention(first), plural=True, number=2)])
-        return Clause("between", holds, [self._anchor(end, subject, rivals, plain=True) for end in (first, second)])
+        return Clause(
+            "between", holds, [self._anchor(end, subject, distractors, plain=True) for end in (first, second)]
+        )
 
-    def count(self, subject: int, rivals: np.ndarray) -> Clause | None:
+    def count(self, subject: int, distractors: np.ndarray) -> Clause | None:
         touching = self.facts.layout.clearance < 0.35
         smaller = self.facts.layout.volume < self.facts.layout.volume[subject]
-        index = self._draw((self._unlike(subject, rivals) > 0) * touching[subject] * smaller)
+        index = self._draw((self._unlike(subject, distractors) > 0) * touching[subject] * smaller)
         if index is None:
             return None
         anchor = self._mention(index)
@@ -253,7 +259,7 @@ class Speaker:
         anchor.number, anchor.plural = int(counts[subject]), bool(counts[subject] > 1)
         return Clause("count", counts == anchor.number, [anchor]) if anchor.number < 7 else None
 
-    def unseen_anchor(self, subject: int, rivals: np.ndarray) -> Clause:
+    def unseen_anchor(self, subject: int, distractors: np.ndarray) -> Clause:
         """The speaker sees things that the map lacks."""
         meaning = self.rng.choices([*_RELATION_WEIGHTS, "closest", "farthest"], [*_RELATION_WEIGHTS.values(), 6, 2])[0]
         return Clause(meaning, self.own.everything, [Mention(self._absent_noun(), None, ~self.own.everything)])
@@ -279,23 +285,25 @@ class Speaker:
         """The noun fits, but the little else that is said is plainly false of every such object."""
         rng, facts = self.rng, self.facts
         mention = self._mention(target)
-        namesakes = mention.members | np.isin(facts.kind, [*kinds_named(mention.noun), *facts.items[target].kind.like])
+        distractors = mention.members | np.isin(
+            facts.kind, [*kinds_named(mention.noun), *facts.items[target].kind.like]
+        )
         nothing = ~self.own.everything
         if rng.random() < 0.3:
             color = rng.choice(_VIVID)
-            colors = {facts.items[index].color for index in np.flatnonzero(namesakes)}
+            colors = {facts.items[index].color for index in np.flatnonzero(distractors)}
             if self.observation.scene.objects[0].color is None or any(
                 c == color or {c, color} in CONFUSABLE for c in colors
             ):
                 return None
             clause = Clause("color", nothing, color=color)
         else:
-            index = self._draw(self.salience * (facts.layout.volume > facts.layout.volume[target]) * ~namesakes)
+            index = self._draw(self.salience * (facts.layout.volume > facts.layout.volume[target]) * ~distractors)
             if index is None:
                 return None
             anchor = self._mention(index)
             supports = anchor.members | np.isin(facts.kind, list(kinds_named(anchor.noun)))
-            if facts.layout.gap[np.ix_(namesakes, supports)].min() < 0.6:
+            if facts.layout.gap[np.ix_(distractors, supports)].min() < 0.6:
                 return None
             clause = Clause(rng.choice(["on", "on", "on", "under", "inside"]), nothing, [anchor])
         return Mention(mention.noun, target, nothing, [clause])

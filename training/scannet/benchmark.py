@@ -57,7 +57,7 @@ def evaluate(task: Task, grounder: Grounder, drawn: int = 0) -> tuple[list[Outco
         scan = task.data.scan(name)
         scene = scene_of(scan, task.instances, grounder.config.open_vocabulary)
         targets = {one.object_id: target_of(scan, name, one.object_id) for one in utterances if scan.objects}
-        # ScanRefer counts namesakes among the objects that have descriptions.
+        # ScanRefer counts distractors among the objects that have descriptions.
         classes = Counter(benchmark_class(target.nyu40) for target in targets.values())
         texts = [
             " ".join(one.words)[:MAX_CHARACTERS] if any(map(str.isalnum, one.words)) else "object" for one in utterances

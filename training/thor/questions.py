@@ -40,20 +40,22 @@ class Question:
 
 
 def _tellings(scene: Scene, truths: Truths, target: int, anchors: list[int]) -> list[tuple[str, str]]:
-    """Each claim, with its anchor's name, that is true of the target and of no namesake."""
-    labels, rivals = np.array([item.label for item in scene.objects]), truths.rivals[target]
+    """Each claim, with its anchor's name, that is true of the target and of no distractor."""
+    labels, distractors = np.array([item.label for item in scene.objects]), truths.distractors[target]
     claims: list[tuple[str, str, Any]] = [(name, "", holds) for name, holds in truths.superlatives.items()]
     for other in anchors:
-        if not rivals[other] and max(scene.objects[other].box.size) >= LARGE:  # people steer by furniture
+        if not distractors[other] and max(scene.objects[other].box.size) >= LARGE:  # people steer by furniture
             kin = labels == labels[other]
             claims += [(name, labels[other], holds[:, kin].any(axis=1)) for name, holds in truths.relations.items()]
     return [
-        (name, other) for name, other, holds in claims if name in CLAIMS and holds[target] and holds[rivals].sum() == 1
+        (name, other)
+        for name, other, holds in claims
+        if name in CLAIMS and holds[target] and holds[distractors].sum() == 1
     ]
 
 
 def questions(scene: Scene, seen: Collection[int], count: int, rng: random.Random) -> list[Question]:
-    """Of different objects among those `seen`. Half of them have namesakes, as far as the room allows."""
+    """Of different objects among those `seen`. Half of them have distractors, as far as the room allows."""
     truths = Truths(scene)
     named = [n for n in sorted(seen) if not scene.objects[n].is_structure and scene.objects[n].label != "object"]
     made: dict[bool, list[Question]] = {True: [], False: []}
