@@ -67,7 +67,8 @@ def features(tracks: Sequence[Track], evidence: Evidence) -> np.ndarray:
     pieces, every = Summaries([track.summary for track in tracks]), np.arange(len(tracks))
     columns = [
         np.array([_own(track, evidence) for track in tracks]),
-        pieces.score,
+        np.log(pieces.score + 0.02),
+        np.log(pieces.strength + 0.02),
         np.log(pieces.voxels),
         np.log(pieces.size[:, :2].min(axis=1)),
         np.log(pieces.size[:, 2]),

@@ -37,7 +37,9 @@ class Appearance:
     def see(self, instance: Instance) -> None:
         weight = 1 + round(instance.cells.sum() ** 0.5 / 8)
         self._add([(instance.color, weight)] if instance.color else [])
-        self._add_embedding(None if instance.embedding is None else weight * instance.embedding)
+        self._add_embedding(
+            None if instance.embedding is None else weight * instance.detection.score * instance.embedding
+        )
 
     def offer_picture(self, color: np.ndarray, box: Box2D) -> None:
         """The largest view is kept."""

@@ -15,6 +15,7 @@ from refer_nodes.mapping.visibility import ScanSight, Sight
 
 _DISTANCES = (0.04, 0.08, 0.2)  # metres; the shares of points that lie so near the other are features
 _TOUCHING = _DISTANCES[1]
+_DARKEST = 20.0  # grey levels, below which colours are noise
 
 
 def within_reach(first: Sequence[Cloud], second: Sequence[Cloud]) -> np.ndarray:
@@ -66,9 +67,7 @@ class Pairs:
             np.minimum(self.apart / np.minimum(pieces.views[small], pieces.views[large]), 1.5),
             np.log1p(np.minimum(self.apart, MAP.memory)),
             pieces.family[small] == pieces.family[large],
-            np.array(
-                [_likeness(pieces.each[one], pieces.each[other]) for one, other in zip(small, large, strict=True)]
-            ),
+            *_likeness(pieces, small, large),
         ]
         return np.column_stack(columns)
 
@@ -83,24 +82,21 @@ class Pairs:
             np.log(pieces.voxels[own]),
             np.log(pieces.size[own].min(axis=1)),
             np.log(pieces.views[own]),
-            pieces.score[own],
+            np.log(pieces.score[own] + 0.05),
             self.is_new[own],
             *pieces.against_limits(pieces.size[own], own).T[:2],
         ]
 
 
-def _likeness(first: Summary, second: Summary) -> list[float]:
-    """In their names and their looks. A map may hold the embeddings of another namer, or none."""
-    names = sum((share * second.families.get(family, 0.0)) ** 0.5 for family, share in first.families.items())
-    one, other = first.embedding, second.embedding
-    looks = [0.0, 0.0]
-    if one is not None and other is not None and one.shape == other.shape:
-        looks = [1.0, 1 - float(one @ other)]
-    hues = [0.0, 0.0]
-    if first.color and second.color:
-        ratios = np.log(np.add(first.color, 20.0) / np.add(second.color, 20.0))
-        hues = [abs(ratios.mean()), ratios.std()]
-    return [names, first.label == second.label, *looks, *hues]
+def _likeness(pieces: Summaries, first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
+    """In their names and their looks."""
+    shares, labels, embeddings = np.sqrt(pieces.family_shares()), pieces.labels, pieces.embeddings()
+    has_looks = embeddings.any(axis=1)
+    both, cosine = has_looks[first] & has_looks[second], (embeddings @ embeddings.T)[first, second]
+    tones = np.log(np.array([one.color or (np.nan,) * 3 for one in pieces.each]) + _DARKEST)
+    ratios = np.nan_to_num(tones[first] - tones[second])
+    names = [(shares @ shares.T)[first, second], labels[first] == labels[second]]
+    return [*names, both, both * (1 - cosine), np.abs(ratios.mean(axis=1)), ratios.std(axis=1)]
 
 
 Judge = Callable[[Pairs], np.ndarray]  # the (P,) probability of being one object

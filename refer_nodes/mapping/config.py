@@ -40,7 +40,7 @@ class MapConfig:
     least_exposure: float = 0.01  # a surface seen in the dark is an obstacle still, but its colour is unknown
 
     # Association
-    sample: int = 64  # points by which an object is compared
+    sample: int = 48  # points by which an object is compared
     reach: tuple[float, float, float] = (0.15, 0.15, 0.3)  # a stem or legs may be unseen between two parts of a thing
     box_margin: float = 0.05
     piece_of_edited: float = 0.6  # the share of its points that must lie on the edited object

@@ -71,10 +71,27 @@ class Summaries:
             np.array([getattr(one, part) for one in each], float) for part in ("voxels", "views", "strength")
         )
         self.score = self.strength / self.views
+        self.labels = np.array([one.label for one in each])
         self.family = np.array([priors.family_of(one.label) for one in each])
         self.priors = [priors.prior(one.label) for one in each]
         # The least of each class's longest side, and the most of its length and its height.
         self.limits = np.reshape([known.size for known in self.priors], (-1, 3)).clip(0.03, 10.0)
+
+    def family_shares(self) -> np.ndarray:
+        """(N, families that any has votes for)."""
+        columns = {
+            name: column for column, name in enumerate(sorted({name for one in self.each for name in one.families}))
+        }
+        shares = np.zeros((len(self.each), len(columns)))
+        for row, one in zip(shares, self.each, strict=True):
+            row[[columns[name] for name in one.families]] = list(one.families.values())
+        return shares
+
+    def embeddings(self) -> np.ndarray:
+        """(N, D), zero for those with none. A resumed map may hold another namer's, of another length than the last."""
+        known = [one.embedding for one in self.each if one.embedding is not None]
+        none = np.zeros_like(known[-1] if known else np.zeros(1))
+        return np.array([one.embedding if np.shape(one.embedding) == none.shape else none for one in self.each])
 
     def has(self, trait: str) -> np.ndarray:
         return np.array([trait in known.traits for known in self.priors], float)

@@ -130,7 +130,7 @@ def _cuts(cells: np.ndarray, roughness: float, rng: random.Random) -> list[np.nd
 def roughened(tour: Tour, views: list[View], rng: random.Random) -> list[View]:
     """As in a real room: depth that differs from view to view, things found in part or overlooked, lower scores."""
     roughness, noise, result = rng.uniform(0.3, 1), np.random.default_rng(rng.getrandbits(32)), []
-    doubts = np.append(1 - 0.45 * roughness * noise.random(len(tour.items)), 1.0)
+    doubts = np.append(1 - 0.3 * roughness * noise.random(len(tour.items)), 1.0)
     for rendering, view in zip(tour.views, views, strict=True):
         surface, items = view.surface, view.surface.sampled(rendering.instances)
         scale = 1 + roughness * (noise.normal(0, 0.008) + noise.normal(0, 0.015, len(doubts))[items])

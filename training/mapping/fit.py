@@ -30,7 +30,7 @@ _WIDTH = 480  # pixels
 _GUIDED = 0.25  # the share of the rooms
 _MADE_UP_WEIGHT = 0.5
 _REFUSED = 0.08  # the share of matches, at random, so that both models meet objects that were mapped twice
-_JUDGED_AFTER = (1, 2, 4, 7, 10, 12, 15, 18)  # views
+_JUDGED_AFTER = (2, 4, 7, 11, 14, 18)  # views
 
 
 @dataclass(frozen=True)
