@@ -12,14 +12,17 @@ from refer_nodes.captioning.captioner import Captioner
 from refer_nodes.captioning.paper.config import PRESETS as CAPTIONER_PRESETS
 from refer_nodes.captioning.paper.network import DenseCaptioner
 from refer_nodes.errors import InputError
+from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.grounding.config import PRESETS, ROBOT
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.grounding.network import InstanceRefer
+from refer_nodes.mapping.scan_up import UpConfig, UpNetwork
 from refer_nodes.nn.patches import PatchEncoder
-from refer_nodes.nn.weights import save_weights
+from refer_nodes.nn.weights import load_network, save_weights
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
 from refer_nodes.perception.segmentation.segmenter import Segmenter
 from refer_nodes.perception.segmentation.superpixels import PATCHES
+from refer_nodes.perception.spin_images import spin_images, surfaces
 from refer_nodes.perception.surface import surface_of
 from training.captioner.frames import labelled_frames
 from training.captioner.paper import Batch, paper_losses, train_paper_captioner
@@ -32,6 +35,7 @@ from training.grounder.train import train_grounder
 from training.pointgroup.train import train_pointgroup
 from training.rendering.library import MeshLibrary
 from training.rooms.kinds import kinds
+from training.scan_up import train_scan_up
 from training.schedule import Schedule
 from training.segmenter.fused import fused_examples
 from training.segmenter.train import train_segmenter
@@ -136,6 +140,14 @@ def test_the_segmenter_and_pointgroup_learn_the_floor(tmp_path):
     assert belief[on_floor].mean() > 3 * belief[~on_floor].mean()
     cloud_segmenter = CloudSegmenter(train_pointgroup(library, Schedule(40, 4e-3), 2, tmp_path / "pointgroup"))
     assert cloud_segmenter(surface.cloud(on_floor), 0.0) == []
+
+
+def test_the_up_network_learns_which_way_its_rooms_stand(tmp_path):
+    weights = train_scan_up(MeshLibrary(None), Schedule(40, 2e-3, device="cpu"), 2, tmp_path)
+    network = load_network(weights, "scan-up", UpConfig, UpNetwork, torch.device("cpu"))[0]
+    points, normals = surfaces(Cloud(torch.load(tmp_path / "scanned" / "0-0.pt")["points"].numpy()))
+    votes = network(torch.from_numpy(np.array([spin_images(points, normals, axis, 32) for axis in np.eye(3)])))
+    assert votes.mean(dim=1).argmax() == 2
 
 
 def test_views_of_a_fused_cloud_have_their_floor_labelled_where_it_is():
