@@ -67,5 +67,7 @@ def _on_floors(objects: Sequence[SceneObject]) -> Iterator[tuple[SceneObject, Su
 def with_supports(scene: Scene) -> Scene:
     """The scene with each object's `arms` and `support` set. What hangs, or rests on something unmapped, has none."""
     objects = with_arms(scene.objects)
-    supports = dict(_on_floors(objects)) | dict(_on_things([item for item in objects if not item.is_structure]))
+    # What lies in a wall is held by that, and carries nothing, whatever its box touches.
+    loose = [item for item in objects if not (item.is_structure or priors.has(priors.class_named(item.label), "flat"))]
+    supports = dict(_on_floors(objects)) | dict(_on_things(loose))
     return replace(scene, objects=tuple(replace(item, support=supports.get(item)) for item in objects))

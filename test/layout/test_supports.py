@@ -125,6 +125,8 @@ def test_a_list_says_what_is_on_or_in_what(refer, tmp_path):
     more = (
         thing("milk", "bottle", -1.2, -2.1, (0.1, 0.1, 0.25), 0.8),
         thing("tucked chair", "chair", 1.6, 0.3, (0.5, 0.5, 0.9)),
+        thing("notice", "sign", 1.0, -2.44, (0.3, 0.02, 0.4), 1.3),
+        thing("mirror", "mirror", 2.2, 0, (0.03, 0.6, 0.8), 0.8),
         thing("tray", "tray", 1.8, -0.4, (0.4, 0.3, 0.03), 0.75),
         thing("glass", "cup", 1.8, -0.4, (0.08, 0.08, 0.1), 0.78),
     )
@@ -136,6 +138,8 @@ def test_a_list_says_what_is_on_or_in_what(refer, tmp_path):
         "tray": ("on", "table"),
         "glass": ("on", "tray"),
         "window": None,
+        "notice": None,
+        "mirror": None,
         "floor": None,
     }
 
