@@ -1,6 +1,7 @@
 """A building's floors, by their heights."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -35,7 +36,7 @@ class Storeys:
         return np.array(self.floors)[self.number(heights)]
 
     def floor_under(self, height: float) -> float | None:
-        return self.floors[self.number(height)] if self.floors else None
+        return self.floors[bisect_left(self.floors, height + _SUNKEN, 1) - 1] if self.floors else None
 
 
 def floor_at(scene: Scene, height: float = -math.inf) -> float:

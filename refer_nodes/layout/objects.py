@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from refer_nodes.classes import priors
-from refer_nodes.geometry.boxes import vector3
+from refer_nodes.geometry.boxes import Box, vector3
 from refer_nodes.geometry.cloud import UNKNOWN_COLOR
 from refer_nodes.layout.completion import deepened, hung
 from refer_nodes.layout.existence import beliefs, label_of
@@ -16,6 +18,8 @@ from refer_nodes.mapping.config import MAP
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.track import Track
 from refer_nodes.scene import SceneObject
+
+_laid_out: WeakKeyDictionary[Track, tuple[object, SceneObject]] = WeakKeyDictionary()
 
 
 def _is_shown(track: Track, belief: float) -> bool:
@@ -27,9 +31,8 @@ def shown_among(tracks: Sequence[Track], evidence: Evidence) -> list[Track]:
     return [track for track, belief in beliefs(tracks, evidence).items() if _is_shown(track, belief)]
 
 
-def perceived(track: Track, evidence: Evidence, belief: float) -> SceneObject:
-    floor, total, color = evidence.floor_under(track), sum(track.votes.values()), track.appearance.color
-    label = label_of(track, floor)
+def _perceived(track: Track, floor: float | None, walls: list[Box]) -> SceneObject:
+    total, color, label = sum(track.votes.values()), track.appearance.color, label_of(track, floor)
     shares = {
         name: vote / total
         for name, vote in track.votes.items()
@@ -38,10 +41,17 @@ def perceived(track: Track, evidence: Evidence, belief: float) -> SceneObject:
     if color is None and ((colors := track.solid.colors_or_gray) != UNKNOWN_COLOR).any():
         color = vector3(np.median(colors, axis=0))
     box = priors.completed(label, deepened(label, track.box, track.toward_viewers), floor)
-    if priors.has(label, "flat"):
-        box = hung(box, track.solid.points, evidence.structure.walls_on(floor))
-    item = SceneObject(track.id, label, box, belief, color, track.solid, shares)
+    box = hung(box, track.solid.points, walls) if priors.has(label, "flat") else box
+    item = SceneObject(track.id, label, box, color=color, cloud=track.solid, label_evidence=shares)
     return replace(item, last_seen=track.last_seen or None, embedding=track.appearance.embedding)
+
+
+def _remembered(track: Track, floor: float | None, walls: list[Box]) -> SceneObject:
+    """A keyframe changes few tracks, and each change gives its track a new `solid`."""
+    inputs = track.solid, floor, walls if priors.has(track.label, "flat") else None
+    if track not in _laid_out or _laid_out[track][0] != inputs:
+        _laid_out[track] = inputs, _perceived(track, floor, walls)
+    return _laid_out[track][1]
 
 
 def things(evidence: Evidence) -> tuple[list[SceneObject], list[SceneObject]]:
@@ -49,9 +59,10 @@ def things(evidence: Evidence) -> tuple[list[SceneObject], list[SceneObject]]:
     listed = Listed([track.given for track in evidence.tracks if track.given and not len(track.voxels)])
     shown: list[SceneObject] = []
     doubtful: list[SceneObject] = []
-    mirrored = reflections(evidence.tracks, evidence)
+    mirrored, walls_on = reflections(evidence.tracks, evidence), cache(evidence.structure.walls_on)
     for track, belief in beliefs([one for one in evidence.tracks if one not in mirrored], evidence).items():
-        item = track.given or perceived(track, evidence, belief)
+        floor = evidence.floor_under(track)
+        item = track.given or replace(_remembered(track, floor, walls_on(floor)), score=belief)
         if not track.is_removed and (track.given or track.is_edited or not listed.stand_for(item)):
             item = replace(item, label=track.name, score=1.0, label_evidence={}) if track.name else item
             (shown if _is_shown(track, belief) else doubtful).append(item)

@@ -159,6 +159,7 @@ class Track:
         if weight:
             self.recent_misses += weight
             self._count(0.0, weight)
+            self.__dict__.pop("summary", None)
 
     def move(self, transform: np.ndarray) -> None:
         if len(self.voxels):  # an object from a list has no points, and stays as listed
