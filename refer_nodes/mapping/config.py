@@ -65,7 +65,7 @@ class MapConfig:
     camera_rise: float = 0.6  # and then this far above the usual
 
     # Layout
-    shown_at: float = 0.6  # belief
+    shown_at: float = 0.7  # belief
     faint_label: float = 0.02  # share of the votes
     flat_thickness: float = 0.06
     off_wall: float = 0.25  # within which a thing hangs on a wall or is set into it, with depth noise across a room
