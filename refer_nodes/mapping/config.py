@@ -20,6 +20,7 @@ class MapConfig:
 
     # Poses
     pose_noise: tuple[float, float] = (0.04, radians(0.5))  # a localiser's, on each axis
+    good_pose: float = 0.03  # while no recent pose is farther off than this, poses are left as they are
     registration_reach: float = 0.15  # surfaces farther apart than this are two
     registration_keyframes: int = 200  # the latest, that a frame is laid on
     jump: tuple[float, float] = (0.15, 0.07)  # a smaller correction is the localiser's noise
@@ -40,7 +41,8 @@ class MapConfig:
     least_exposure: float = 0.01  # a surface seen in the dark is an obstacle still, but its colour is unknown
 
     # Association
-    sample: int = 48  # points by which an object is compared
+    same_at: float = 0.5  # the probability of being one object, at which two are joined
+    sample: int = 96  # points by which an object is compared
     reach: tuple[float, float, float] = (0.15, 0.15, 0.3)  # a stem or legs may be unseen between two parts of a thing
     box_margin: float = 0.05
     piece_of_edited: float = 0.6  # the share of its points that must lie on the edited object

@@ -81,7 +81,7 @@ class Evidence:
         solid, ids = [track for track in loaded if len(track.voxels)], {track.id for track in loaded}
         later = [track for track in self.tracks if track.id not in ids]
         seen = [track for track in later if not (track.is_edited or track.given)]
-        again = set(compress(seen, (same_object(seen, solid) > 0.5).any(axis=1)))
+        again = set(compress(seen, (same_object(seen, solid) > MAP.same_at).any(axis=1)))
         self.tracks = [*loaded, *(track for track in later if track not in again)]
         saved.surfaces.keep(saved.surfaces.keyframes <= self.loaded_at)
         self.surfaces.absorb(saved.surfaces)

@@ -109,8 +109,12 @@ def _assign(
     of_track = np.nan_to_num(of_track)
     members: dict[Track, list[int]] = defaultdict(list)
     for index in np.argsort(-of_track.max(axis=1, initial=0), kind="stable").tolist():
-        likely = (tracks[column] for column in np.argsort(-of_track[index]) if of_track[index, column] > 0.5)
-        free = (one for one in likely if one.is_edited or not (of_each_other[index, members.get(one, [])] < 0.5).any())
+        likely = (tracks[column] for column in np.argsort(-of_track[index]) if of_track[index, column] > MAP.same_at)
+        free = (
+            one
+            for one in likely
+            if one.is_edited or not (of_each_other[index, members.get(one, [])] < MAP.same_at).any()
+        )
         if (track := next(free, None)) is None:
             track, evidence.next_id = Track(evidence.next_id), evidence.next_id + 1
             evidence.tracks.append(track)
@@ -135,8 +139,8 @@ def _merge(evidence: Evidence, readings: Readings, nearby: list[Track], sight: S
     changed, every = list(readings), list(dict.fromkeys([*readings, *nearby]))
     same = same_object(changed, every, sight, judge)
     groups = {track: [track] for track in every}
-    differ = {frozenset((changed[row], every[column])) for row, column in np.argwhere(same <= 0.5)}
-    for row, column in sorted(np.argwhere(same > 0.5).tolist(), key=lambda pair: -same[pair[0], pair[1]]):
+    differ = {frozenset((changed[row], every[column])) for row, column in np.argwhere(same <= MAP.same_at)}
+    for row, column in sorted(np.argwhere(same > MAP.same_at).tolist(), key=lambda pair: -same[pair[0], pair[1]]):
         first, second = groups[changed[row]], groups[every[column]]
         joined = [*first, *second]
         if first is second or sum(track.is_edited for track in joined) > 1:

@@ -7,14 +7,15 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from refer_nodes.frame import Frame
-from refer_nodes.geometry.transforms import apply
+from refer_nodes.geometry.transforms import apply, separation
 from refer_nodes.mapping.config import MAP
 from refer_nodes.perception.surface import Surface, surface_of
 
 _POINTS, _COMPARED = 500, 4000  # kept of each keyframe; and of them all, for one frame
 _NARROWING = (1.0, 0.6, 0.35, 0.25, 0.25)  # of `MAP.registration_reach`, round by round
+_RECENT = 5  # keyframes
 _SAME_SIDE = 0.8  # the cosine between two normals. The far side of a wall must not draw its near side.
-_INDEPENDENT = 40  # measurements that a view is worth at most, as the errors of its points go together
+_INDEPENDENT = 150  # measurements that a view is worth at most, as the errors of its points go together
 
 
 class Registration:
@@ -22,11 +23,15 @@ class Registration:
 
     def __init__(self) -> None:
         self._earlier: deque[np.ndarray] = deque(maxlen=MAP.registration_keyframes)  # each (N, 6): points, normals
+        self._shifts: deque[float] = deque(maxlen=_RECENT)
 
     def __call__(self, frame: Frame, max_range: float) -> Frame:
         assert frame.map_from_camera is not None
         surface = surface_of(frame, frame.map_from_camera, max_range)
         correction = _correction(surface, np.vstack(self._earlier)) if self._earlier else np.eye(4)
+        self._shifts.append(separation(correction @ frame.map_from_camera, frame.map_from_camera)[0])
+        if max(self._shifts) < MAP.good_pose:  # such poses are as good as the depth is
+            correction = np.eye(4)
         known = np.flatnonzero(surface.normals.any(axis=-1))
         chosen = np.random.default_rng(0).permutation(known)[:_POINTS]
         points, normals = (array.reshape(-1, 3)[chosen] for array in (surface.points, surface.normals))

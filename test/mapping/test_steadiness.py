@@ -55,9 +55,7 @@ def test_noisy_poses_are_laid_on_the_first(corner):
 def test_true_poses_stay_as_they_are(corner):
     register = Registration()
     for frame in corner:
-        distance, angle = separation(register(frame, 6.0).map_from_camera, frame.map_from_camera)
-        assert distance < 0.01
-        assert angle < 0.004
+        np.testing.assert_array_equal(register(frame, 6.0).map_from_camera, frame.map_from_camera)
 
 
 def test_the_far_side_of_a_wall_does_not_draw_its_near_side(corner):

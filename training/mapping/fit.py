@@ -103,7 +103,7 @@ def fit(of_pairs: np.ndarray, of_tracks: np.ndarray, seed: int, steps: int = 200
     """The noise keeps them smooth, as real rooms lie beside the generated ones and not among them."""
     return {
         "association": fit_perceptron(of_pairs, (32, 16), steps, seed, decay=0.1, noise=0.35),
-        "existence": fit_perceptron(of_tracks, (16,), steps, seed, decay=0.3, noise=0.35),
+        "existence": fit_perceptron(of_tracks, (16,), steps, seed, decay=1.0, noise=0.35),
     }
 
 
