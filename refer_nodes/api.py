@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from refer_nodes.captioning.captioner import Captioner
     from refer_nodes.captioning.paper.captioner import PaperCaptioner
     from refer_nodes.grounding.grounder import Grounder
+    from refer_nodes.own_classes import OwnClasses
     from refer_nodes.pipeline import Pipeline
 
 __all__ = [
@@ -70,6 +71,12 @@ class Refer:
         return Pipeline(self._perception, self._device, self._options.map_frame)
 
     @cached_property
+    def _own_classes(self) -> OwnClasses:
+        from refer_nodes.own_classes import OwnClasses
+
+        return OwnClasses(self._perception or PerceptionConfig(), self._device)
+
+    @cached_property
     def grounder(self) -> Grounder:
         from refer_nodes.grounding.grounder import Grounder
 
@@ -87,7 +94,7 @@ class Refer:
         if isinstance(source, str | Path):
             opened = open_input(Path(source).expanduser(), self._options)
             if isinstance(opened, Scene):
-                return opened
+                return self._own_classes.applied(opened) if opened.evidence else opened
             captures: Iterable[Capture] = opened
         else:
             captures = map(Capture.of, source)

@@ -23,6 +23,7 @@ from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.mapping.novelty import Novelty
 from refer_nodes.nn.threads import one_thread
 from refer_nodes.notices import Skipped
+from refer_nodes.own_classes import OwnClasses
 from refer_nodes.perception.cloud_views import CloudViews
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.instances import Detect, View
@@ -100,6 +101,7 @@ class Pipeline:
         """A detector given as `only` works alone, as a paper checkpoint does."""
         self._config, self._map_frame = config or PerceptionConfig(), map_frame
         self.perceiver = Perceiver(self._config, device, only or own_detector(self._config.detector, device))
+        self._own = OwnClasses(self._config, device)
         self.reset()
 
     def reset(self, saved: Scene | None = None) -> None:
@@ -107,19 +109,23 @@ class Pipeline:
         self._mapper = Mapper(self._map_frame, saved)  # first, as a damaged map raises
         self._notes, self._gate = list[str](), KeyframeGate()
         self._novelty, self._faults = Novelty(), Faults(self._config.max_range)
-        self._laid_out = lru_cache(maxsize=2)(lambda evidence, _revision: scene_of(evidence))
+        self._laid_out = lru_cache(maxsize=2)(lambda evidence, *_changes: scene_of(evidence, self._own))
 
     def scene(self) -> Scene:
-        return self._laid_out(self._mapper.current, self._mapper.current.revision)
+        return self._laid_out(self._mapper.current, self._mapper.current.revision, self._own.taught.current())
 
     def lasting_scene(self) -> Scene:
         """The map in the map frame, even while frames have no pose."""
-        return self._laid_out(self._mapper.lasting, self._mapper.lasting.revision)
+        return self._laid_out(self._mapper.lasting, self._mapper.lasting.revision, self._own.taught.current())
 
     def edit(self, action: str, ids: Sequence[str], name: str = "") -> str:
         done = edit(self._mapper.current, self.scene(), action, ids, name)
         self._mapper.settle(self.scene())
         return done
+
+    def teach(self, name: str, examples: Sequence[np.ndarray]) -> str:
+        """Each example is an RGB picture cropped to the object. Returns what was done."""
+        return self._own.teach(name, examples, self.scene)
 
     def problem(self) -> str | None:
         """What is wrong with the input, or why the map is empty."""

@@ -3,6 +3,7 @@
 #   is    standing: reaches the floor; raised: is off it; flat: lies in a wall; glazed: has a front that returns no depth;
 #         wall-like, floor-like: lies in that plane; pictorial: may show people;
 #         leafy: looks grey against a window
+#   least_depth  as in families.yaml
 #   part_of  what a detector may report it as a part of
 #   also  other names, by which it is recognised too, and by which detectors may report it
 structure:
@@ -15,15 +16,15 @@ chair:
   armchair: {size: [.55, 1.4, 1.4], is: standing}
   stool: {size: [.3, .8, 1.2], is: standing, also: [bar stool]}
 couch:
-  couch: {size: [.9, 5, 1.5], is: standing, also: [sofa]}
+  couch: {size: [.9, 5, 1.5], is: standing, least_depth: .75, also: [sofa]}
   ottoman: {size: [.35, 1.4, .65], is: standing, also: [pouf]}
 bench:
   bench: {size: [.6, 4, 1.2], is: standing}
 bed:
-  bed: {size: [1.1, 3.2, 2.2], is: standing, also: [mattress]}
+  bed: {size: [1.1, 3.2, 2.2], is: standing, least_depth: .9, also: [mattress]}
 table:
-  table: {size: [.5, 8, 1.3], is: standing, also: [dining table, conference table]}
-  desk: {size: [.7, 5, 1.7], is: standing}
+  table: {size: [.5, 8, 1.3], is: standing, least_depth: .55, also: [dining table, conference table]}
+  desk: {size: [.7, 5, 1.7], is: standing, least_depth: .55}
   coffee table: {size: [.45, 1.8, .62], is: standing}
   end table: {size: [.3, .9, .85], is: standing, also: [side table]}
   pool table: {size: [1.4, 3.2, 1.1], is: standing}
@@ -126,7 +127,7 @@ toilet:
   toilet: {size: [.35, 1.1, 1.1], is: standing}
   urinal: {size: [.3, .7, 1.2]}
 bath:
-  bathtub: {size: [.9, 2.4, .9], is: standing}
+  bathtub: {size: [.9, 2.4, .9], is: standing, least_depth: .7}
   shower: {size: [1.3, 2.2, 2.6], is: standing, also: [shower stall]}
 paper roll:
   toilet paper: {size: [.06, .35, .35]}

@@ -80,6 +80,7 @@ def _parser() -> argparse.ArgumentParser:
     teach = command("teach", "offline", "Add a class from a few pictures, each cropped to the object.", models)
     teach.add_argument("name", metavar="NAME")
     teach.add_argument("images", type=Path, nargs="+", metavar="IMAGE")
+    teach.add_argument("--map", type=Path, metavar="FILE", help="a saved map, to say how many of its objects match")
     doctor = command("doctor", "doctor", "Check the install, the device and the camera; print the line to launch.")
     doctor.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")
     doctor.add_argument("--map-frame", default="map", metavar="FRAME", help="the fixed frame (default: map)")

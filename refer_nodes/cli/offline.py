@@ -124,11 +124,11 @@ def caption_command(args: argparse.Namespace) -> int:
 
 
 def teach_command(args: argparse.Namespace) -> int:
-    from refer_nodes.nn.patches import PatchEncoder
-    from refer_nodes.perception.taught import TaughtClasses
+    from refer_nodes.own_classes import OwnClasses
     from refer_nodes.sources.image_files import read_color
 
     examples = [read_color(path) for path in args.images]
-    path = TaughtClasses(PatchEncoder(args.device), args.classes_folder).teach(args.name, examples)
-    emit({}, f"Taught {args.name!r}. It is kept in {path}; delete that file to forget it.", as_json=False)
+    own = OwnClasses(PerceptionConfig(classes_folder=args.classes_folder), args.device)
+    saved = load_map(args.map) if args.map else None
+    emit({}, own.teach(args.name, examples, (lambda: own.applied(saved)) if saved else None), as_json=False)
     return 0

@@ -72,7 +72,8 @@ class PreparedScene:
         extra = np.flatnonzero(named[:, len(shown) :].any(axis=0)).tolist()
         key = (*around, *(len(shown) + index for index in extra))
         if key and key not in self._parts:
-            added = (replace(doubtful[at], score=max(doubtful[at].score, _LEAST_BELIEF)) for at in extra)
+            # Without their points, which are scraps, and which messages leave out.
+            added = (replace(doubtful[at], score=max(doubtful[at].score, _LEAST_BELIEF), cloud=None) for at in extra)
             while sum(len(kept) ** 2 for kept in self._parts) > _KEPT_PAIRS:
                 del self._parts[next(iter(self._parts))]
             self._parts[key] = self._encode(replace(self.scene, objects=(*(shown[at] for at in around), *added)))

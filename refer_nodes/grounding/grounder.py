@@ -117,10 +117,11 @@ class Grounder:
         return self.network.encode_language(vectors.to(self.device), mask.to(self.device))
 
     @torch.no_grad()
-    def matches(self, language: EncodedLanguage, catalogue: Catalogue) -> np.ndarray:
-        """(S, L) logits that each mention's noun means each of the catalogue's labels."""
+    def matches(self, language: EncodedLanguage, catalogue: Catalogue, mentions: int = 1) -> np.ndarray:
+        """(mentions, L) logits that each one's noun means each of the catalogue's labels."""
         assert language.mentions
-        return self.network.label_matcher(language.mentions.noun, catalogue.label_vectors)[0].cpu().numpy()
+        nouns = language.mentions.noun[:, :mentions]
+        return self.network.label_matcher(nouns, catalogue.label_vectors)[0].cpu().numpy()
 
     def _classified(self, text: str, prepared: PreparedScene, language: EncodedLanguage) -> Answer:
         """The paper's way: a predicted class filters the candidates."""
@@ -140,15 +141,16 @@ class Grounder:
         catalogue, mentions = scene.catalogue, language.mentions
         assert catalogue and mentions
         count = 1 + int(spoken_anchors(mentions, MAX_MENTIONS - 1).sum())
-        target, *anchors = phrases_of(words, mentions.tags[0].argmax(dim=-1).tolist(), self._trained_words)[:count]
+        tags = mentions.tags[0].argmax(dim=-1).tolist()
+        target, *anchors = phrases_of(words, tags, self._trained_words, catalogue.own_names)[:count]
         target = said or target
         if (asked := part_and_whole(words, target)) and not catalogue.lists(asked[0]):
             whole = self._searched(text, scene, asked[1], self.read(asked[1]))
-            if whole.best:
+            if whole.best or (catalogue.is_judged.any() and "of" not in words):  # no oven, no oven door
                 return self._part(catalogue, whole, asked[0])
         # A detail that names an anchor is for the network to judge, as a relation.
         phrases = [replace(one, detail=()) for one in (target, *anchors)] if anchors else [target]
-        each = zip(phrases, self.matches(language, catalogue), strict=False)
+        each = zip(phrases, self.matches(language, catalogue, count), strict=True)
         candidates = [self.search(catalogue, phrase, matches) for phrase, matches in each]
         places, shares = self._shares(scene, language, np.stack([one.named for one in candidates]))
         objects = [catalogue.as_asked(place, target.name) for place in places]
@@ -200,8 +202,9 @@ class Grounder:
         order = order[sureness[order] > 0]
         if shares[-1] > ABSENT_AT or not len(order):
             return Answer(text, "not_found")
-        best, matches = shares[order[0]], [replace(objects[at], score=float(shares[at] * sureness[at])) for at in order]
-        if best >= max(FOUND_AT, FOUND_LEAD * shares[order[1:2]].sum()) and sureness[order[0]] >= SURE_AT:
+        best, sure = shares[order[0]], sureness[order[0]]
+        matches = [replace(objects[at], score=float(shares[at] * sure)) for at in order]
+        if best >= max(FOUND_AT, FOUND_LEAD * shares[order[1:2]].sum()) and sure >= SURE_AT:
             return Answer(text, "found", (matches[0],))
         return Answer(text, "ambiguous", tuple(compress(matches, shares[order] >= RIVAL_SHARE * best)))
 

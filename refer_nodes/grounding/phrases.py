@@ -53,7 +53,9 @@ def _detail(following: Sequence[str]) -> tuple[str, ...]:
     return words if " ".join(words).startswith(tuple(f"{start} " for start in _lexicon()["details"])) else ()
 
 
-def _phrase(words: Sequence[str], tags: Sequence[int], mention: int, trained: Collection[str]) -> Phrase:
+def _phrase(
+    words: Sequence[str], tags: Sequence[int], mention: int, trained: Collection[str], own: Collection[str]
+) -> Phrase:
     noun_tag, attribute_tag = word_tag(mention, Role.NOUN), word_tag(mention, Role.ATTRIBUTE)
     if noun_tag not in tags:
         return Phrase()
@@ -62,6 +64,9 @@ def _phrase(words: Sequence[str], tags: Sequence[int], mention: int, trained: Co
     # The tagger may take a material for a part of the noun, or a part of a rare noun for an attribute.
     while start and tags[start - 1] == attribute_tag and priors.is_name(" ".join(words[start - 1 : end])):
         start -= 1
+    for first in range(end):
+        if (name := " ".join(words[first:end])) in own:
+            return Phrase(name, detail=_detail(words[end:]), end=end)
     said = [place for place, tag in enumerate(tags) if tag == attribute_tag and not start <= place < end]
     while start < end - 1 and words[start] in _looks() and not priors.is_name(" ".join(words[start:end])):
         said, start = [*said, start], start + 1
@@ -76,9 +81,11 @@ def _phrase(words: Sequence[str], tags: Sequence[int], mention: int, trained: Co
     return Phrase(" ".join(words[start:end]), modifiers, tuple(looks), unseen, _detail(words[end:]), end)
 
 
-def phrases_of(words: Sequence[str], tags: Sequence[int], trained: Collection[str]) -> list[Phrase]:
-    """One for each mention. `tags` are the tagger's, and `trained` the words that the network has learnt."""
-    return [_phrase(words, tags[: len(words)], mention, trained) for mention in range(MAX_MENTIONS)]
+def phrases_of(
+    words: Sequence[str], tags: Sequence[int], trained: Collection[str], own: Collection[str]
+) -> list[Phrase]:
+    """One for each mention. `trained` are the words that the network has learnt, and `own` a user's own labels."""
+    return [_phrase(words, tags[: len(words)], mention, trained, own) for mention in range(MAX_MENTIONS)]
 
 
 def part_and_whole(words: list[str], target: Phrase) -> tuple[str, list[str]] | None:

@@ -1,5 +1,6 @@
 """A Scene, as a pure function of the evidence."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -14,8 +15,9 @@ from refer_nodes.layout.supports import with_supports
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.packing import packed
 from refer_nodes.mapping.structure import Structure
-from refer_nodes.scene import Scene, SceneObject
+from refer_nodes.scene import ObjectId, Scene, SceneObject
 
+Rename = Callable[[Sequence[SceneObject], Evidence], dict[ObjectId, SceneObject]]
 _FLOOR_THICKNESS = 0.04
 _FLOOR_SAMPLE = 5000  # points of each storey
 
@@ -49,9 +51,13 @@ def _tilted(scene: Scene, transform: np.ndarray, frame_id: str) -> Scene:
     return Scene(objects, scene.cloud and scene.cloud.moved(transform), frame_id, scene.robot, doubtful=unsure)
 
 
-def scene_of(evidence: Evidence) -> Scene:
+def scene_of(evidence: Evidence, rename: Rename | None = None) -> Scene:
+    """What `rename` gives a name is shown, however doubtful it was."""
     cloud = evidence.surfaces.cloud()
     shown, doubtful = things(evidence)
+    if renamed := rename([*shown, *doubtful], evidence) if rename else {}:
+        shown = list(({item.id: item for item in shown} | renamed).values())
+        doubtful = [item for item in doubtful if item.id not in renamed]
     objects = (*shown, *_walls_and_floors(evidence.structure, cloud.points))
     scene = Scene(objects, cloud if len(cloud) else None, evidence.frame_id, evidence.robot, evidence.anchor)
     scene = replace(scene, doubtful=tuple(doubtful))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from refer_nodes.classes import priors
 from refer_nodes.nn.frozen import Frozen, Outputs, Recipe
 from refer_nodes.nn.hub import faults_of, pretrained, tokenizer_of
 from refer_nodes.nn.pins import NAMER
@@ -29,6 +30,16 @@ class PhraseVectors:
     def __call__(self, phrases: Sequence[str]) -> np.ndarray:
         """(len(phrases), D), of unit length."""
         return np.stack([self._shipped[phrase] if phrase in self._shipped else self.read(phrase) for phrase in phrases])
+
+    @cached_property
+    def of_classes(self) -> np.ndarray:
+        """(names, D): every name of every known class."""
+        return self([name for known in priors.classes().values() for name in (known.name, *known.also)])
+
+    def class_logits(self, embeddings: np.ndarray) -> np.ndarray:
+        """(N, classes) from (N, D), by each class's best name."""
+        firsts = np.cumsum([0, *(1 + len(known.also) for known in priors.classes().values())])[:-1]
+        return np.maximum.reduceat(SHARPNESS * embeddings @ self.of_classes.T, firsts, axis=1)
 
     def warm_up(self) -> None:
         """Loads the tower, unless that needs a download: an object list never uses it."""

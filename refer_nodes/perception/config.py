@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from refer_nodes.classes.priors import prior
 from refer_nodes.nn.pins import NAMER
 
 # COCO classes that are not furniture: a robot indoors sees them only by mistake, in pictures, or passing by.
@@ -28,7 +29,7 @@ class PerceptionConfig:
         metadata={"help": "Hugging Face SigLIP model that names each mask; empty to rely on the segmenter's own names"},
     )
     extra_labels: str = field(
-        default="", metadata={"help": "More classes for the namer and an open-vocabulary detector, between commas"}
+        default="", metadata={"help": "More classes to draw and caption, by name, between commas"}
     )
     segmenter_weights: str = field(default="", metadata={"help": "RGB-D segmenter weights; empty for the shipped ones"})
     cloud_views: bool = field(
@@ -46,3 +47,9 @@ class PerceptionConfig:
     classes_folder: str = field(
         default="", metadata={"help": "Where `refer3d teach` keeps classes; empty for the user's data folder"}
     )
+
+    @property
+    def extra_names(self) -> list[str]:
+        """Ours, where a class has one."""
+        names = (prior(" ".join(label.lower().split())).name for label in self.extra_labels.split(","))
+        return list(dict.fromkeys(filter(None, names)))

@@ -17,7 +17,6 @@ class Detection:
     score: float
     box: Box2D = (0, 0, 0, 0)  # empty for what was found in a cloud
     mask: np.ndarray | None = field(default=None, compare=False)  # of the whole image, from a segmenter
-    taught: bool = False  # the user's own name for it, which nothing overrules
 
     @property
     def area(self) -> float:

@@ -51,7 +51,7 @@ class Labeller:
         leads = evidence.leads(shares)
         free = np.tile(~evidence.is_structure, (len(shares), 1))
         for index, found in enumerate(regions.view.instances):
-            if found.detection.taught or priors.family_of(found.detection.label) not in evidence.families:
+            if priors.family_of(found.detection.label) not in evidence.families:
                 free[same[index]] = free[index] = False
                 yield index, found
         count = 0

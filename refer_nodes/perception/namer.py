@@ -12,14 +12,14 @@ from safetensors import safe_open
 from torch import nn
 from torch.nn.functional import normalize
 
-from refer_nodes.classes.priors import Prior
 from refer_nodes.errors import InputError
 from refer_nodes.nn.devices import placed, resolve_device
 from refer_nodes.nn.frozen import Frozen, Outputs, Recipe
 from refer_nodes.nn.hub import model_config, model_folder, pretrained
 from refer_nodes.nn.images import sample_photos
-from refer_nodes.nn.phrases import SHARPNESS, PhraseVectors
+from refer_nodes.nn.phrases import PhraseVectors
 
+CROP_EDGE = 7  # this part of a crop, on each side, is mostly background
 _CONTEXT = 0.5  # every patch knows something of the whole picture, which is no evidence for a mask
 
 
@@ -64,7 +64,7 @@ class _PatchHead(nn.Module):
 
 
 class Namer:
-    def __init__(self, model: str, classes: Sequence[Prior], device: str = "auto", exact: bool = False) -> None:
+    def __init__(self, model: str, device: str = "auto", exact: bool = False) -> None:
         self._device = resolve_device(device)
         try:
             folder, config = model_folder(model), model_config(model)
@@ -82,10 +82,7 @@ class Namer:
             model, "namer", lambda: _tower(model), lambda: [(_pixels(one, side),) for one in sample_photos(side, side)]
         )
         self._tower = Frozen(recipe, device, exact)
-        names = [(index, name) for index, known in enumerate(classes) for name in (known.name, *known.also)]
-        vectors = PhraseVectors(model, device, exact)([name for _, name in names])
-        self._vectors = torch.from_numpy(vectors).to(self._device)
-        self._firsts = np.unique([index for index, _ in names], return_index=True)[1]
+        self._phrases = PhraseVectors(model, device, exact)
 
     @torch.inference_mode()
     def look(self, color: np.ndarray) -> torch.Tensor:
@@ -101,5 +98,11 @@ class Namer:
         # A patch counts by the square of how much of it the mask covers.
         regions = normalize(covered**2 @ tokens, dim=-1)
         regions = normalize(regions - _CONTEXT * normalize(tokens.mean(dim=0), dim=0), dim=-1)
-        logits = (SHARPNESS * regions @ self._vectors.T).cpu().numpy()
-        return np.maximum.reduceat(logits, self._firsts, axis=1), regions.cpu().numpy()
+        embeddings = regions.cpu().numpy()
+        return self._phrases.class_logits(embeddings), embeddings
+
+    def of_crop(self, color: np.ndarray) -> np.ndarray:
+        """The (D,) embedding of what fills a picture."""
+        edge = self._patches // CROP_EDGE
+        middle = self.look(color).unflatten(0, (self._patches, -1))[edge : -edge or None, edge : -edge or None]
+        return normalize(middle.mean(dim=(0, 1)), dim=0).cpu().numpy()

@@ -1,7 +1,5 @@
 """What each of R regions may be, among K classes: the evidence that `labelling.json` weighs."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from refer_nodes.classes import priors
@@ -12,18 +10,19 @@ _NAMEABLE_CELLS = 250  # in a smaller mask, the namer sees mostly what lies roun
 _RARE, _UNTRAINED = 0.002, 0.005  # the least that the segmenter can say for a class, and for one it was not taught
 _AFTER_FAMILY = 0.3  # how far a class that it was not taught takes after its family
 _LEAST_SIDE = 0.02  # metres
-_LEAST_SHARE = 1e-4
+_LEAST_SHARE, _SUREST = 1e-4, 0.995
 
 
 class ClassEvidence:
-    """`classes` start with those of `priors.classes()`; `trained_on` masks the ones that the segmenter knows."""
+    """`trained_on` masks the classes that the segmenter knows."""
 
-    def __init__(self, classes: Sequence[priors.Prior], trained_on: np.ndarray) -> None:
+    def __init__(self, trained_on: np.ndarray) -> None:
+        classes = priors.classes().values()
         self.names = [known.name for known in classes]
         self.families = np.array([known.family for known in classes])
         self.is_structure = self.families == "structure"
         self.kin = (self.families[:, None] == self.families).astype(np.float32)
-        self._trained = np.pad(trained_on, (0, len(classes) - len(trained_on)))
+        self._trained = trained_on
         self._least, self._longest, self._tallest = np.clip([known.size for known in classes], _LEAST_SIDE, 100).T
         self._legs = np.array([priors.legs(known) for known in classes])
         self._standing, self._lying = (
@@ -57,17 +56,19 @@ class ClassEvidence:
 
     def of_labels(self, regions: Regions, named: np.ndarray | None, floor: float | None) -> Features:
         """(R, K) each. `named` holds the namer's logits; without them the segmenter's stand in."""
-        known = np.pad(regions.probabilities, ((0, 0), (0, len(self.names) - regions.probabilities.shape[1])))
+        known = regions.probabilities
         of_family, backing = known @ self.kin, self.backing(regions)
         segmenter = np.log(np.where(self._trained, known + _RARE, _AFTER_FAMILY * of_family + _UNTRAINED))
         named = segmenter if named is None else named - named.max(axis=1, keepdims=True)
+        large = np.sqrt(regions.cells / _NAMEABLE_CELLS).clip(max=1)[:, None]
         detections = len(regions.view.instances)
         return {
             "segmenter": segmenter,
             "segmenter, of the family": np.log(of_family + 2 * _UNTRAINED),
             "namer": named,
-            "namer, of a large mask": named * np.sqrt(regions.cells / _NAMEABLE_CELLS).clip(max=1)[:, None],
-            "detector": backing,
+            "namer, of a large mask": named * large,
+            "detector": -np.log1p(-backing.clip(max=_SUREST)),
+            "detector, of a small mask": backing * (1 - large),
             "in a detection": (regions.within[:, :detections, None] * backing[:detections]).max(axis=1, initial=0),
             "structure": self.is_structure,
             **self.misfit(regions, floor),

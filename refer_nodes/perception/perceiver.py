@@ -1,16 +1,13 @@
 """A frame through the detector, the segmenter and the namer, into a View."""
 
-from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import torch
 
 from refer_nodes.classes import priors
-from refer_nodes.errors import InputError
 from refer_nodes.frame import Frame
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.cloud import Cloud
@@ -32,7 +29,6 @@ from refer_nodes.perception.regions import Regions
 from refer_nodes.perception.segmentation.segmenter import Segmenter
 from refer_nodes.perception.segmentation.superpixels import PATCHES
 from refer_nodes.perception.surface import Surface, surface_of
-from refer_nodes.perception.taught import TaughtClasses
 
 
 @dataclass(frozen=True)
@@ -53,22 +49,15 @@ class Perceiver:
             self._load_models(config, device)
 
     def _load_models(self, config: PerceptionConfig, device: str) -> None:
-        extra = (priors.prior(" ".join(label.lower().split())) for label in config.extra_labels.split(","))
-        classes = list(dict.fromkeys([*priors.classes().values(), *(known for known in extra if known.name)]))
-        labels = [known.name for known in classes if known.family != "structure"]
+        things = (known.name for known in priors.classes().values() if known.family != "structure")
+        labels = list(dict.fromkeys([*things, *config.extra_names]))
         is_default = config.detector == PerceptionConfig.detector
         self._detector = Detr(config, device) if is_default else Detector(config, labels, device)
         self._workers = ThreadPoolExecutor(1 if config.exact else 2)  # PyTorch takes every core for one network
         self._segmenter = Segmenter(config.segmenter_weights, device)
-        self.labeller = Labeller(ClassEvidence(classes, self._segmenter.trained_on), read_weights(SHIPPED_WEIGHTS))
+        self.labeller = Labeller(ClassEvidence(self._segmenter.trained_on), read_weights(SHIPPED_WEIGHTS))
         self._encoder = PatchEncoder(device, config.exact)
-        self._taught = TaughtClasses(self._encoder, config.classes_folder)
-        self._namer = Namer(config.namer, classes, device, config.exact) if config.namer else None
-
-    def teach(self, name: str, examples: Sequence[np.ndarray]) -> Path:
-        if self._only:
-            raise InputError("a paper checkpoint detects alone, and takes no taught classes")
-        return self._taught.teach(name, examples)
+        self._namer = Namer(config.namer, device, config.exact) if config.namer else None
 
     @cached_property
     def segment_cloud(self) -> CloudSegmenter:
@@ -104,8 +93,7 @@ class Perceiver:
         segmentation = self._segmenter(surface, patches, planes.sure_floor(surface) if floor is None else floor)
         gains = light_gains(surface.colors, segmentation.belief_in("wall", "ceiling") > 0.7)
         surface = replace(surface, colors=relit(surface.colors, gains))
-        detections = self._taught.revise(frame.color, patches, segmentation.masks, looks.detections.result())
-        view = cut_out(surface, detections, self._ignored, floor, walls, segmentation)
+        view = cut_out(surface, looks.detections.result(), self._ignored, floor, walls, segmentation)
         regions = Regions.of(view, segmentation)
         if not regions.masks:
             return view

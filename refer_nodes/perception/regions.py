@@ -67,7 +67,10 @@ class Regions:
     @cached_property
     def within(self) -> np.ndarray:
         """(R, R): the share of each that lies in each other."""
-        return self._counts @ self._covers.T / self.cells[:, None]
+        shared = self._counts @ self._covers.T
+        for index in range(len(self.view.instances)):  # these alone cut through superpixels
+            shared[index] = shared[:, index] = np.minimum(self._counts[index], self._counts).sum(axis=1)
+        return shared / self.cells[:, None]
 
     @cached_property
     def joins(self) -> np.ndarray:

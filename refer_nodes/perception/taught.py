@@ -1,117 +1,156 @@
-"""Classes that a user teaches from a few pictures, matched on frozen DINOv2 patch features."""
+"""Classes that a user teaches from a few pictures: their files, and how like them a mapped object looks."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
-from torch.nn.functional import normalize
+from safetensors.numpy import save
 
 from refer_nodes.errors import InputError
 from refer_nodes.files import data_folder, write_atomically
+from refer_nodes.geometry.room import unit
 from refer_nodes.nn.patches import ENCODER, PatchEncoder
-from refer_nodes.perception.instances import Detection
+from refer_nodes.perception.namer import CROP_EDGE, Namer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_EXAMPLES = 100
-_EXAMPLE_PATCHES = 160
-_POOLED_MATCH = 0.5  # cosines
-_WHOLE_MATCH = 0.5
-_MIN_CELLS = 30
-_MOST_REGIONS = 3  # for each class in a frame
+_EXAMPLE_PATCHES, _THUMBNAIL_PATCHES = 160, 64
+_STORED_SIDE = 320  # pixels
+_KEPT_THUMBNAILS = 2000
+_DARK, _BRIGHTNESS = 20, 0.3  # grey levels added before a logarithm; the weight of brightness beside hue
+_log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class _Class:
+@dataclass(frozen=True, eq=False)
+class TaughtClass:
+    """Examples from format 1 have only their features."""
+
     name: str
-    patches: torch.Tensor  # (P, 384) from the middle of the examples
-    wholes: torch.Tensor  # (examples, 384)
+    features: np.ndarray  # (examples, 768) DINOv2's of the whole and of its middle, together of unit length
+    pictures: tuple[bytes, ...] = ()  # JPEG
+    embeddings: np.ndarray | None = None  # (pictures, D)
+    namer: str = ""  # that made the embeddings
+
+    @cached_property
+    def colors(self) -> np.ndarray:
+        return np.array([color_of(picture) for picture in self.pictures])
+
+
+def _decoded(picture: bytes) -> np.ndarray:
+    if not picture or (color := cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR)) is None:
+        raise InputError("a stored picture is damaged")
+    return cv2.cvtColor(color, cv2.COLOR_BGR2RGB)
+
+
+def _encoded(color: np.ndarray) -> bytes:
+    sides = np.ceil(np.multiply(color.shape[1::-1], min(1.0, _STORED_SIDE / max(color.shape[:2])))).astype(int)
+    small = cv2.resize(color, sides.tolist(), interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+@lru_cache(maxsize=_KEPT_THUMBNAILS)
+def color_of(picture: bytes) -> np.ndarray:
+    """Of a crop's middle, in a space where the strength of the light counts little."""
+    color = _decoded(picture)
+    rows, columns = (slice(side // 4, side - side // 4) for side in color.shape[:2])
+    level = np.log(color[rows, columns].mean(axis=(0, 1)) + _DARK)
+    return np.r_[_BRIGHTNESS * level.mean(), level - level.mean()]
 
 
 class TaughtClasses:
-    def __init__(self, encoder: PatchEncoder, folder: str | Path = "") -> None:
-        self._encoder, self.folder = encoder, data_folder("classes", folder)
-        self._classes: list[_Class] = []
-        self._listing: list[tuple[Path, int]] = []
-        self._refresh()
+    """Each network loads when it is first needed."""
 
-    def teach(self, name: str, examples: Sequence[np.ndarray]) -> Path:
+    def __init__(self, folder: str | Path, namer: str, device: str = "auto") -> None:
+        self.folder, self._namer_name, self._device = data_folder("classes", folder), namer, device
+        self._listing = self._listed()
+        self._classes = tuple(self._opened(path) for path, _ in self._listing)
+        self.thumbnail_features = lru_cache(maxsize=_KEPT_THUMBNAILS)(
+            lambda picture: self._features(_decoded(picture), _THUMBNAIL_PATCHES)
+        )
+
+    def current(self) -> tuple[TaughtClass, ...]:
+        """A running mapper picks up what is taught meanwhile."""
+        if (listing := self._listed()) != self._listing:
+            self._listing = listing
+            try:
+                self._classes = tuple(self._opened(path) for path, _ in listing)
+            except InputError as error:
+                _log.warning("The taught classes stay as they were: %s", error)
+        return self._classes
+
+    def teach(self, name: str, examples: Sequence[np.ndarray]) -> tuple[str, Path]:
         """Each example is an RGB picture cropped to the object. A class of that name gains the examples."""
         name = " ".join(name.lower().split())
         if not any(letter.isalpha() for letter in name) or len(name) > 100:
             raise InputError("a class needs a name of up to 100 characters, with a letter in it")
         # Named by a digest: the name is the user's text, not a path.
         path = self.folder / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.safetensors"
-        known = [_read(path)] if path.exists() else []
-        if not 0 < len(examples) + sum(len(old.wholes) for old in known) <= MAX_EXAMPLES:
+        old = self._opened(path) if path.exists() else TaughtClass(name, np.zeros(0))
+        if not 0 < len(examples) + len(old.features) <= MAX_EXAMPLES:
             raise InputError(f"a class holds 1 to {MAX_EXAMPLES} examples")
-        for example in examples:
-            whole, grid = self._encode(example)
-            rows, columns = (max(1, side // 6) for side in grid.shape[:2])
-            known.append(_Class(name, grid[rows:-rows, columns:-columns].flatten(0, 1), whole[None]))
-        arrays = {
-            "patches": torch.cat([one.patches for one in known]).half(),
-            "wholes": torch.cat([one.wholes for one in known]).half(),
-        }
-        write_atomically(path, save(arrays, {"name": name, "encoder": ENCODER, "version": str(FORMAT_VERSION)}))
-        return path
+        added = [_encoded(example) for example in examples]
+        arrays = {f"picture.{n}": np.frombuffer(one, np.uint8) for n, one in enumerate([*old.pictures, *added])}
+        arrays["features"] = np.array([*old.features, *(self._features(one, _EXAMPLE_PATCHES) for one in examples)])
+        if embeddings := [*(() if old.embeddings is None else old.embeddings), *self._embeddings(added)]:
+            arrays["embeddings"] = np.array(embeddings)
+        header = {"name": name, "encoder": ENCODER, "namer": self._namer_name, "version": str(FORMAT_VERSION)}
+        write_atomically(path, save(arrays, header))
+        return name, path
 
-    def revise(
-        self,
-        color: np.ndarray,
-        patches: torch.Tensor,
-        masks: Callable[[], list[np.ndarray]],
-        detections: list[Detection],
-    ) -> list[Detection]:
-        """Adds the taught classes found among the segmenter's masks. The user's name replaces the detector's."""
-        self._refresh()
-        segments = [mask.astype(np.float32) for mask in masks() if mask.sum() >= _MIN_CELLS] if self._classes else []
-        if not segments:
-            return detections
-        shares = np.stack([cv2.resize(mask, patches.shape[1::-1], interpolation=cv2.INTER_AREA) for mask in segments])
-        pooled = normalize(torch.from_numpy(shares).flatten(1) ** 2 @ patches.flatten(0, 1), dim=-1)
-        found = []
-        for taught in self._classes:
-            likeness = pooled @ normalize(taught.patches.mean(dim=0), dim=0)
-            for index in likeness.argsort(descending=True)[:_MOST_REGIONS].tolist():
-                if likeness[index] > _POOLED_MATCH and (detection := self._verified(taught, color, segments[index])):
-                    found.append(detection)
-        return found + [
-            old for old in detections if not any(old.shared_area(new) > 0.6 * max(old.area, new.area) for new in found)
-        ]
+    def _listed(self) -> list[tuple[Path, int]]:
+        return [(path, path.stat().st_mtime_ns) for path in sorted(self.folder.glob("*.safetensors")) if path.exists()]
 
-    def _refresh(self) -> None:
-        """A running mapper picks up what is taught meanwhile."""
-        listing = [(path, path.stat().st_mtime_ns) for path in sorted(self.folder.glob("*.safetensors"))]
-        if listing != self._listing:
-            self._classes, self._listing = [_read(path) for path, _ in listing], listing
+    def _opened(self, path: Path) -> TaughtClass:
+        """With embeddings by the namer in use."""
+        known = _read(path)
+        if known.namer == self._namer_name:
+            return known
+        embeddings = self._embeddings(known.pictures)
+        return TaughtClass(known.name, known.features, known.pictures, np.array(embeddings) if embeddings else None)
 
-    def _verified(self, taught: _Class, color: np.ndarray, segment: np.ndarray) -> Detection | None:
-        """A close look at the segment alone, cropped as the examples were."""
-        mask = cv2.resize(segment, color.shape[1::-1], interpolation=cv2.INTER_NEAREST).astype(np.uint8)
-        left, top, width, height = cv2.boundingRect(mask)
-        match = float((taught.wholes @ self._encode(color[top : top + height, left : left + width])[0]).max())
-        box = (left, top, left + width, top + height)
-        return (
-            Detection(taught.name, min(1.0, match + 0.3), box, mask > 0, taught=True) if match > _WHOLE_MATCH else None
-        )
+    def _features(self, color: np.ndarray, patches: int) -> np.ndarray:
+        whole, grid = (part.numpy() for part in self._encoder(color, patches))
+        rows, columns = (max(1, side // CROP_EDGE) for side in grid.shape[:2])
+        return _joined(whole[None], unit(grid[rows:-rows, columns:-columns]).mean(axis=(0, 1)))[0]
 
-    def _encode(self, color: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
-        whole, grid = self._encoder(color, _EXAMPLE_PATCHES)
-        return normalize(whole, dim=-1), normalize(grid, dim=-1)
+    def _embeddings(self, pictures: Sequence[bytes]) -> list[np.ndarray]:
+        return [self._namer.of_crop(_decoded(picture)) for picture in pictures if self._namer_name]
+
+    @cached_property
+    def _encoder(self) -> PatchEncoder:
+        return PatchEncoder(self._device)
+
+    @cached_property
+    def _namer(self) -> Namer:
+        return Namer(self._namer_name, self._device)
 
 
-def _read(path: Path) -> _Class:
+def _joined(wholes: np.ndarray, middle: np.ndarray) -> np.ndarray:
+    return unit(np.hstack([unit(wholes), np.broadcast_to(unit(middle), wholes.shape)]))
+
+
+def _read(path: Path) -> TaughtClass:
     try:
-        with safe_open(path, "pt") as file:
-            header = file.metadata()
+        with safe_open(path, "np") as file:
+            header, names = file.metadata(), file.keys()
             if int(header["version"]) > FORMAT_VERSION:
                 raise ValueError("a newer refer_nodes wrote it")
-            return _Class(header["name"], file.get_tensor("patches").float(), file.get_tensor("wholes").float())
+            if int(header["version"]) == 1:
+                wholes, patches = (file.get_tensor(name).astype(np.float32) for name in ("wholes", "patches"))
+                return TaughtClass(header["name"], _joined(wholes, patches.mean(axis=0)))
+            count = sum(name.startswith("picture.") for name in names)
+            return TaughtClass(
+                header["name"],
+                file.get_tensor("features"),
+                tuple(file.get_tensor(f"picture.{number}").tobytes() for number in range(count)),
+                file.get_tensor("embeddings") if "embeddings" in names else None,
+                header["namer"],
+            )
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"cannot read the taught class {path}: {error}") from error

@@ -181,7 +181,8 @@ def object_from(message: msg.Object) -> SceneObject:
 def scene_message(scene: Scene, header: Header) -> msg.ObjectArray:
     robot = scene.robot
     viewpoint = pose((robot.x, robot.y, 0.0), robot.yaw) if robot else Pose()
-    objects, doubtful = ([object_message(item, header) for item in one] for one in (scene.objects, scene.doubtful))
+    objects = [object_message(item, header) for item in scene.objects]
+    doubtful = [object_message(replace(item, cloud=None), header) for item in scene.doubtful]
     return msg.ObjectArray(
         header=header, objects=objects, doubtful=doubtful, has_viewpoint=robot is not None, viewpoint=viewpoint
     )

@@ -168,7 +168,9 @@ class MapperNode(ReferNode):
 
     def _teach(self, request: srv.Teach.Request) -> str:
         examples = list(map(ros_decoder().color, request.examples))
-        return f"taught; it is kept in {self._pipeline.perceiver.teach(request.name, examples)}"
+        done = self._pipeline.teach(request.name, examples)
+        self._output.scene(self._pipeline.scene())
+        return done
 
     def _take_detections(self, message: Any) -> None:
         with self.dropping_bad("a list of detections"):

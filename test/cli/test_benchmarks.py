@@ -1,5 +1,6 @@
 """The shipped weights on real data, judged by the data's own scorer. Each bar is within 2 points, or one query."""
 
+import json
 import subprocess
 import sys
 
@@ -15,19 +16,44 @@ pytestmark = pytest.mark.slow
         ("language/nr3d.jsonl", "all=71.2 --sample 700"),
         ("language/sr3d.jsonl", "all=91.3"),
         ("language/scanrefer.jsonl", "all=68"),
-        ("office.jsonl", "all=90"),
     ],
 )
 def test_scores(real_data, queries, bars):
-    command = [
-        sys.executable,
-        real_data.parent / "score.py",
-        real_data / queries,
-        "--command",
-        REFER3D,
-        "--at-least",
-        *bars.split(),
-    ]
+    check(real_data, real_data / queries, bars)
+
+
+@pytest.fixture(scope="module")
+def office_map(real_data, tmp_path_factory):
+    path = tmp_path_factory.mktemp("office") / "office.map"
+    subprocess.run([REFER3D, "map", real_data / "office", "-o", path], check=True, capture_output=True)
+    return path
+
+
+@pytest.mark.parametrize(("queries", "bars"), [("office.jsonl", "all=90"), ("office_phrases.jsonl", "all=60")])
+def test_the_office(real_data, tmp_path, office_map, queries, bars):
+    located = (query | {"scene": str(office_map)} for query in read(real_data / queries))
+    check(real_data, written(located, tmp_path), bars)
+
+
+def test_every_query_of_some_kinect_frames(real_data, tmp_path):
+    queries = read(real_data / "nyu.jsonl")
+    frames = sorted({query["scene"] for query in queries})[::12]
+    chosen = (query for query in queries if query["scene"] in frames)
+    located = (one | {key: str(real_data / one[key]) for key in ("scene", "points") if key in one} for one in chosen)
+    check(real_data, written(located, tmp_path), "all=79 absent=91")
+
+
+def read(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def written(queries, folder):
+    (path := folder / "queries.jsonl").write_text("\n".join(map(json.dumps, queries)))
+    return path
+
+
+def check(real_data, file, bars):
+    command = [sys.executable, real_data.parent / "score.py", file, "--command", REFER3D, "--at-least", *bars.split()]
     result = subprocess.run(command, capture_output=True, text=True)
     print(result.stdout)
     assert result.returncode == 0, result.stdout + result.stderr[-2000:]

@@ -81,3 +81,19 @@ def test_another_namers_embeddings_are_left_alone(refer, demo_scene):
 def test_the_text_tower_in_8_bits_agrees_with_the_shipped_names():
     vectors = phrases.PhraseVectors()
     assert vectors.read("pillow") @ vectors(["pillow"])[0] > 0.99
+
+
+def test_a_map_answers_alike_after_it_was_a_message(refer, demo_scene):
+    from std_msgs.msg import Header
+
+    from refer_nodes.ros import conversions
+
+    scene, couch = doubted(demo_scene, "couch")
+    sent = conversions.scene_from(conversions.scene_message(scene, Header(frame_id="map")))
+    for text in ("the heavy sofa", "the plant next to the sofa", "the foliage"):
+        ours = refer.grounder.ground(scene, text)
+        theirs = conversions.answer_from(conversions.answer_message(refer.grounder.ground(sent, text), Header()))
+        assert (theirs.status, theirs.unchecked) == (ours.status, ours.unchecked)
+        assert (theirs.best.id, theirs.best.label) == (ours.best.id, ours.best.label)
+        assert theirs.best.score == pytest.approx(ours.best.score, abs=0.01)
+    assert couch.id in {item.id for item in sent.doubtful}

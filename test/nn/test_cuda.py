@@ -12,7 +12,6 @@ import torch
 from bench.inputs import QUERIES, room_frames, scene_of, write_random_models
 from refer_nodes.captioning.backbone import view_features
 from refer_nodes.captioning.captioner import Captioner
-from refer_nodes.classes import priors
 from refer_nodes.frame import Capture
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply
@@ -97,7 +96,7 @@ def test_the_pretrained_networks_bear_half_precision(exact, tolerance):
     photo, mask = sample_photos(640, 480)[0], np.tri(48, 64, dtype=bool)
 
     def outputs(device, exact):
-        namer = Namer(PerceptionConfig.namer, list(priors.classes().values()), device, exact)
+        namer = Namer(PerceptionConfig.namer, device, exact)
         detected = Detr(PerceptionConfig(exact=exact), device)._network(imagenet_input(photo))
         return *detected, PatchEncoder(device, exact)(photo, 300)[1], namer.name(namer.look(photo), [mask, ~mask])[0]
 
@@ -115,7 +114,7 @@ def test_the_segmenter_cuts_alike():
     surface, patches = surface_of(frame, frame.map_from_camera, 6.0), torch.randn(15, 20, 384)
     found, expected = (Segmenter(device=device)(surface, patches, 0.0) for device in (CUDA, "cpu"))
     assert error(found.probabilities, expected.probabilities) < 1e-3
-    assert len(found.masks()) == len(expected.masks())
+    assert found.groups.max() == expected.groups.max()
 
 
 def test_pointgroup_finds_the_same_objects():

@@ -11,7 +11,6 @@ from torch.utils._pytree import tree_leaves, tree_map
 from bench.inputs import QUERY, RandomWords, room_frames, scene_of
 from refer_nodes.captioning.backbone import view_features
 from refer_nodes.captioning.captioner import Captioner
-from refer_nodes.classes import priors
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.nn import devices
@@ -128,8 +127,10 @@ def test_the_networks_that_look_at_a_frame():
     surface = surface_of(frame, frame.map_from_camera, 6.0)
     for device in (str(GPU), "cpu"):
         segmentation = Segmenter(device=device)(surface, PatchEncoder(device, exact=True)(frame.color, 48)[1], 0.0)
-        namer = Namer(PerceptionConfig.namer, list(priors.classes().values()), device, exact=True)
-        results.append((segmentation.probabilities, namer.name(namer.look(frame.color), segmentation.masks())))
+        namer = Namer(PerceptionConfig.namer, device, exact=True)
+        results.append(
+            (segmentation.probabilities, namer.name(namer.look(frame.color), [segmentation.superpixels < 100]))
+        )
     torch.testing.assert_close(*results, atol=1e-3, rtol=1e-3)
 
 

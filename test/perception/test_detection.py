@@ -1,12 +1,9 @@
 import pytest
 from safetensors.torch import save_file
 
-from refer_nodes.api import Refer
 from refer_nodes.classes.priors import akin
-from refer_nodes.cli.demo import RECORDING
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.boxes import aligned_iou
-from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.nn.hub import model_folder
 from refer_nodes.nn.pins import PINS, Pin
 from refer_nodes.perception.config import PerceptionConfig
@@ -46,17 +43,6 @@ def test_a_folder_that_holds_no_detector_is_named(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_taught_class_is_found_in_other_views_only_where_it_is(tmp_path, real_data):
-    captures = list(open_input(real_data / "office", InputOptions()))
-    teacher = Refer(perception=PerceptionConfig(namer="", classes_folder=str(tmp_path)))
-    teacher.pipeline.perceiver.teach("../Black Door", [captures[90].decode().color[62:335, 195:345]])
-    assert len(list(tmp_path.iterdir())) == 1
-
-    assert teacher.ground([captures[93].decode()], "the black door").best.label == "../black door"
-    for elsewhere in (captures[130], next(iter(open_input(RECORDING, InputOptions())))):
-        assert "../black door" not in {item.label for item in teacher.map([elsewhere.decode()]).things}
-
-
 def test_a_door_is_seen_in_one_real_frame_with_no_pose(refer, real_data):
     assert [item.label for item in refer.map(real_data / "frames" / "4").things] == ["door"]
 

@@ -45,10 +45,9 @@ def _asked(grounder: Grounder, scene: Scene, points: np.ndarray) -> Iterator[_As
         near = classes[:-1, : len(meant)][:, meant].any(axis=1)
         right = shares[:, number] > 0.5
         kept = judged & (right | (shares[:, near].sum(axis=1) < 0.5))
-        own = catalogue.similarity(noun)[0]
         known, unknown = (
             {name: np.broadcast_to(values, len(kept))[kept] for name, values in features.items()}
-            for features in (catalogue.as_known(noun, matches), catalogue.as_unknown(own, ~meant))
+            for features in (catalogue.as_known(noun, matches), catalogue.looks.as_unknown(noun, ~meant))
         )
         if kept.any():
             yield _Asked(known, unknown, right[kept])

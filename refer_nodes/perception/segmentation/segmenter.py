@@ -34,10 +34,6 @@ class Segmentation:
     def groups(self) -> np.ndarray:
         return self.grains[0]
 
-    def masks(self) -> list[np.ndarray]:
-        cells = self.groups[self.superpixels]
-        return [cells == group for group in range(self.groups.max() + 1)]
-
     def belief_in(self, *names: str) -> np.ndarray:
         """(h, w): the probability that each cell is of one of these classes."""
         return self.probabilities[:, np.isin(list(classes()), names)].sum(axis=1)[self.superpixels]
