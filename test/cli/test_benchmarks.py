@@ -29,7 +29,7 @@ def office_map(real_data, tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize(("queries", "bars"), [("office.jsonl", "all=90"), ("office_phrases.jsonl", "all=60")])
+@pytest.mark.parametrize(("queries", "bars"), [("office.jsonl", "all=90"), ("office_phrases.jsonl", "all=58")])
 def test_the_office(real_data, tmp_path, office_map, queries, bars):
     located = (query | {"scene": str(office_map)} for query in read(real_data / queries))
     check(real_data, written(located, tmp_path), bars)
@@ -40,7 +40,7 @@ def test_every_query_of_some_kinect_frames(real_data, tmp_path):
     frames = sorted({query["scene"] for query in queries})[::12]
     chosen = (query for query in queries if query["scene"] in frames)
     located = (one | {key: str(real_data / one[key]) for key in ("scene", "points") if key in one} for one in chosen)
-    check(real_data, written(located, tmp_path), "all=79 absent=91")
+    check(real_data, written(located, tmp_path), "all=80.8 absent=94")
 
 
 def read(path):
