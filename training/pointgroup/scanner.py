@@ -15,12 +15,12 @@ from refer_nodes.geometry.voxels import voxel_keys
 from training.rendering.facades import FACADES
 from training.rendering.mesh import Mesh
 from training.rendering.textures import SIDE, Painter
-from training.rooms.colors import draw_light
+from training.rooms.colors import draw_color, draw_light, draw_paint
 from training.rooms.room import Room
 
 _SPACING, _MOST_POINTS = 0.025, 120_000  # as kept; training thins them further
-_RAYS = 12_000  # of one view
-_UNSEEN = {"mirror": 0.7, "tv": 0.3, "monitor": 0.25, "shower": 0.4}  # the chance that it returns little
+_RAYS = 10_000  # of one view
+_UNSEEN = {"mirror": 0.7, "tv": 0.3, "monitor": 0.25, "shower": 0.4, "window": 0.4}  # the chance that it returns little
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Scanner:
     def scan(self) -> tuple[Cloud, np.ndarray]:
         """The points, of which any first part is a sparser scan; and the index of each one's item."""
         rng = self._rng
-        sensor = rng.choices([self._hand_held, self._lidar, self._one_frame], [0.76, 0.14, 0.1])[0]()
+        sensor = rng.choices([self._hand_held, self._lidar, self._one_frame], [0.8, 0.12, 0.08])[0]()
         points, faces = self._cast(sensor)
         order = self._noise.permutation(len(points))
         order = order[np.sort(np.unique(voxel_keys(points[order], _SPACING), return_index=True)[1])][:_MOST_POINTS]
@@ -64,18 +64,19 @@ class Scanner:
         return np.sin(phases) @ self._noise.normal(0, 6**-0.5, (12, channels)).astype(np.float32)
 
     def _stations(self, count: int, heights: tuple[float, float]) -> np.ndarray:
-        """Where one can stand: clear of the furniture, and on the room's side of every wall that cuts a corner."""
+        """Where one can stand: clear of the furniture, and not behind the two walls that cut off a corner."""
         width, depth, _ = self._room.size
         spots = self._noise.uniform(
             (-width / 2 + 0.3, -depth / 2 + 0.3, heights[0]),
             (width / 2 - 0.3, depth / 2 - 0.3, heights[1]),
             (8 * count, 3),
         )
-        free = np.ones(len(spots), bool)
+        free, behind = np.ones(len(spots), bool), np.zeros(len(spots), int)
         for item in self._room.items:
             if item.kind.name == "wall":
                 x, y, _ = item.box.to_local(spots).T
-                free &= (np.abs(x) > item.box.size[0] / 2 + 0.1) | (y < -0.2)
+                behind += (np.abs(x) < item.box.size[0] / 2 + 0.1) & (y > -0.2)
+                free &= ~item.box.contains(spots, 0.2) & (behind < 2)
             elif item.box.volume > 0.1:
                 free &= ~item.box.contains(spots, 0.2)
         return spots[np.argsort(~free, kind="stable")][np.arange(count) % max(1, int(free.sum()))]
@@ -95,8 +96,8 @@ class Scanner:
 
     def _hand_held(self) -> _Sensor:
         rng, (width, depth, _) = self._rng, self._room.size
-        origins = self._stations(min(60, round((14 + 0.8 * width * depth) * rng.uniform(0.5, 1.4))), (1.0, 1.8))
-        rays, reach = self._views(origins, _RAYS, rng.uniform(0.55, 0.75)), rng.uniform(2.8, 5.5)
+        origins = self._stations(min(80, round((20 + width * depth) * rng.uniform(0.5, 1.6))), (1.0, 1.8))
+        rays, reach = self._views(origins, _RAYS, rng.uniform(0.55, 0.75)), rng.uniform(3.2, 5.5)
         return _Sensor(origins, rays, reach, rng.uniform(0, 0.008), fused=rng.random() < 0.8)
 
     def _one_frame(self) -> _Sensor:
@@ -135,8 +136,12 @@ class Scanner:
         blind = [
             rng.random() < _UNSEEN.get(item.kind.name, 0.15 if max(item.paint) < 60 else 0.02) for item in room.items
         ]
-        blind_share = np.array([rng.uniform(0.8, 2.8) * one for one in blind])
-        holes = self._waves(points, rng.uniform(0.15, 0.7))[:, 0] + blind_share[items] > rng.uniform(1.5, 3.5)
+        blind_share = np.array([rng.uniform(1.0, 3.2) * one for one in blind])
+        holes = self._waves(points, rng.uniform(0.15, 0.7))[:, 0] + blind_share[items] > rng.uniform(1.7, 3.8)
+        # From above, little is seen of dark legs and undersides.
+        lowest = np.array([rng.uniform(0.1, 0.7) * min(item.box.top, 1) * (rng.random() < 0.25) for item in room.items])
+        lowest[[item.is_structure for item in room.items]] = 0
+        holes |= (lowest[items] > 0) & (points[:, 2] < lowest[items] * (1 + 0.4 * self._waves(points, 0.3)[:, 0]))
         highest = rng.choice([9.0, room.size[2] - 0.1, rng.uniform(1.7, 2.6)])
         outside = (np.abs(points[:, :2]) - np.array(room.size[:2]) / 2).max(axis=1) > rng.uniform(0.4, 1.5)
         for _ in range(rng.choice([0, 0, 0, 1, 2])):  # a side that was left out
@@ -148,15 +153,24 @@ class Scanner:
         rng, items, colors = self._rng, self._item_of_face[faces], self._mesh.colors[faces].astype(np.float32)
         painter = Painter(None, rng)
         for index, item in enumerate(self._room.items):
-            if item.kind.name in FACADES and rng.random() < 0.8 and len(own := np.flatnonzero(items == index)):
+            own = np.flatnonzero(items == index)
+            if item.kind.name in FACADES and rng.random() < 0.8:
                 shares = (item.box.to_local(points[own]) / item.box.size * [1, 1, -1] + 0.5).clip(0, 0.999)
                 facade = FACADES[item.kind.name](painter, np.array(item.paint))
                 colors[own] = facade[tuple((shares[:, [2, 0]] * SIDE).astype(int).T)]
+            if item.kind.name not in ("floor", "door") and rng.random() < (0.12 if item.is_structure else 0.4):
+                # A second material: its top, its lower part, or a pattern.
+                low = points[own, 2] < item.box.bottom + rng.uniform(0.2, 0.9) * item.box.size[2]
+                patches = self._waves(points[own], rng.uniform(0.05, 0.4))[:, 0] > rng.uniform(0, 1.5)
+                part = rng.choice([np.abs(normals[own, 2]) > 0.7, low, low, patches & (not item.is_structure)])
+                colors[own[part]] = draw_paint(draw_color(item.kind.palette, rng), rng)
         mottling = self._noise.exponential(0.07, len(self._room.items))[items, None]
-        colors *= 1 + mottling * (self._waves(points, 0.12) + 0.4 * self._waves(points, 0.25, 3))
+        colors *= 1 + mottling * (self._waves(points, 0.12) + 0.25 * self._waves(points, 0.25, 3))
         # Views of unlike exposure leave patches.
         shade = (
-            rng.uniform(0.05, 0.25) * self._waves(points, 1.2)
+            rng.uniform(0.05, 0.4) * self._waves(points, 1.5)
+            + rng.uniform(0, 0.1) * self._waves(points, 0.4)
+            + rng.uniform(0, 0.07) * self._waves(points, 2.0, 3)
             + 0.25 * np.abs(normals @ unit(self._noise.normal(size=3)))[:, None]
         )
         return (colors * np.exp(shade - 0.25) * draw_light(rng)).clip(0, 255)
@@ -164,14 +178,16 @@ class Scanner:
     def _fused(
         self, points: np.ndarray, colors: np.ndarray, items: np.ndarray, normals: np.ndarray
     ) -> tuple[Cloud, np.ndarray]:
-        rng, count = self._rng, self._rng.randint(4, 9)
+        rng, count = self._rng, self._rng.randint(4, 12)
         distances, near = KDTree(points, balanced_tree=False, compact_nodes=False).query(points, count)
         points = points + rng.uniform(0.5, 1) * (points[near].mean(axis=1) - points)
-        points += rng.uniform(0, 0.006) * self._waves(points, 0.12, 3) + rng.uniform(0, 0.015) * self._waves(
+        points += rng.uniform(0, 0.008) * self._waves(points, 0.12, 3) + rng.uniform(0, 0.015) * self._waves(
             points, 0.9, 3
         )
         # A simplified mesh keeps its vertices where it bends.
         bend = 1 - np.abs(np.einsum("nkj,nj->nk", normals[near], normals)).mean(axis=1)
         order = np.argsort(self._noise.exponential(size=len(points)) / (1 + rng.uniform(0, 6) * bend))
-        order = order[distances[order, -1] < rng.uniform(1.5, 2.5) * np.median(distances[:, -1])]
-        return Cloud(points[order], colors[near[order, :3]].mean(axis=1).astype(np.uint8)), items[order]
+        order = order[distances[order, -1] < rng.uniform(1.8, 3.5) * np.median(distances[:, -1])]
+        return Cloud(points[order], colors[near[order, : rng.randint(2, 6)]].mean(axis=1).astype(np.uint8)), items[
+            order
+        ]

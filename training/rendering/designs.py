@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from refer_nodes.geometry.boxes import Box
 from training.rendering.joinery import Piece, Span, about, divided, ends, inset, uncovered
 
 
@@ -47,7 +48,29 @@ def _chair(piece: Piece, swivels: bool = False) -> None:
         piece.turn(len(piece.parts) - 1, spoke * 2 * math.pi / 5)
 
 
+def _angled(piece: Piece, design: Callable[[Piece], None]) -> None:
+    """An L: one run along the back, and one along a side."""
+    depth, side, height = 0.55 * piece.depth, piece.rng.choice([-1, 1]), piece.height
+    piece.section(design, Box((0, piece.back - depth / 2, height / 2), (piece.width, depth, height)))
+    middle, length = (side * (piece.width - depth) / 2, -depth / 2, height / 2), piece.depth - depth
+    piece.section(design, Box(middle, (length, depth, height), -side * math.pi / 2))
+
+
+def _tub_chair(piece: Piece) -> None:
+    """Its back curves round into its arms."""
+    rng, seat, foot = piece.rng, 0.52 * piece.height, piece.rng.uniform(0.02, 0.3)
+    thick, sweep, fall = rng.uniform(0.04, 0.16), rng.uniform(1.3, 2.2), rng.uniform(0, 0.25)
+    piece.legs(foot + 0.04, 0.04, 0.14 * piece.width)
+    piece.cushion(inset(piece.x, 0.05), inset(piece.y, 0.03), (foot, seat), roundness=rng.uniform(0.3, 0.7))
+    for angle in np.linspace(-sweep, sweep, 11):
+        reach = min(piece.width, piece.depth) / 2
+        piece.block(about(0, 0.5 * reach), (reach - thick, reach), (foot, piece.height - fall * (angle / sweep) ** 2))
+        piece.turn(len(piece.parts) - 1, angle)
+
+
 def _couch(piece: Piece) -> None:
+    if piece.outline == "l-shaped":
+        return _angled(piece, _couch)
     rng, seat, foot = piece.rng, 0.52 * piece.height, piece.rng.choice([0.02, piece.rng.uniform(0.04, 0.2)])
     arm, thick = rng.uniform(0.07, 0.26) * piece.chance(0.85), rng.uniform(0.12, 0.3)
     soft, lumps, rest = rng.uniform(0.12, 0.5), rng.uniform(0, 0.04), rng.uniform(seat + 0.1, 0.95 * piece.height)
@@ -63,8 +86,10 @@ def _couch(piece: Piece) -> None:
 
 
 def _table(piece: Piece, desk: bool = False) -> None:
+    if piece.outline == "l-shaped":
+        return _angled(piece, lambda part: _table(part, desk))
     rng, under = piece.rng, piece.height - piece.rng.uniform(0.02, 0.06)
-    oval = not desk and piece.chance(0.15)
+    oval = piece.outline == "round" or (not desk and piece.chance(0.15))
     (piece.drum if oval else piece.block)(piece.x, piece.y, (under, piece.height))
     style = rng.choice(["legs", "legs", "panels", "trestles", "panels" if desk else "pillars"])
     if style == "legs":
@@ -84,8 +109,9 @@ def _table(piece: Piece, desk: bool = False) -> None:
     for side in ends(piece.x, 0.4) if desk else ():
         if piece.chance(0.35):
             piece.block(side, inset(piece.y, 0.02), (rng.choice([0.02, 0.02, 0.35]), under))
-    if piece.height < 0.62 and piece.chance(0.35):
-        piece.block(inset(piece.x, 0.04), inset(piece.y, 0.04), about(0.15, 0.025))
+    if piece.height < 0.62 and piece.chance(0.45):  # a shelf, or a solid base
+        z = rng.choice([about(0.15, 0.025), (0, under)])
+        (piece.drum if oval else piece.block)(inset(piece.x, 0.04), inset(piece.y, 0.04), z)
 
 
 def cabinet(piece: Piece, drawers: float = 0.3, worktop: bool = False, sinks: Sequence[tuple[Span, Span]] = ()) -> None:
@@ -212,6 +238,18 @@ def _lamp(piece: Piece) -> None:
     piece.drum(inset(piece.x, 0.06), inset(piece.y, 0.06), (0, 0.03))
 
 
+def _bin(piece: Piece) -> None:
+    """Open and part full, or with a lid."""
+    rng, taper = piece.rng, piece.rng.uniform(0, 0.25)
+    roundness = 1.0 if piece.outline == "round" else rng.uniform(0.15, 0.5)
+    angles = np.linspace(0, 2 * math.pi, 25)
+    ring = np.column_stack([np.cos(angles), np.sin(angles)])
+    ring = np.sign(ring) * np.abs(ring) ** roundness * [piece.width / 2, piece.depth / 2]
+    filled = piece.height * rng.choice([1.03, rng.uniform(0.1, 1), rng.uniform(0.1, 1)])
+    rings = ((1 - taper, 0), (1, piece.height), (0.9, piece.height), (0.9 - taper, filled), (0, filled))
+    piece.sheet(np.stack([np.column_stack([ring * scale, np.full(len(ring), z)]) for scale, z in rings]))
+
+
 def _heap(piece: Piece) -> None:
     rng = piece.rng
     piece.cushion(piece.x, piece.y, piece.z, rng.uniform(0, 0.2), rng.uniform(0.4, 0.9), rng.uniform(0.03, 0.1))
@@ -228,7 +266,7 @@ def _clutter(piece: Piece) -> None:
 
 
 DESIGNS: dict[str, Callable[[Piece], None]] = {
-    "chair": _chair,
+    "chair": lambda piece: piece.rng.choice([*[_chair] * 7, _tub_chair])(piece),
     "office chair": lambda piece: _chair(piece, swivels=True),
     "desk": lambda piece: _table(piece, desk=True),
     "bookshelf": _shelves,
@@ -238,7 +276,9 @@ DESIGNS: dict[str, Callable[[Piece], None]] = {
     "sink": _basin,
     "bathtub": lambda piece: _basin(piece, tub=True),
     "object": _clutter,
-    **dict.fromkeys(("couch", "armchair"), _couch),
+    "couch": _couch,
+    "armchair": lambda piece: piece.rng.choice([_couch, _couch, _tub_chair])(piece),
+    **dict.fromkeys(("trash can", "recycling bin", "laundry hamper"), _bin),
     **dict.fromkeys(("table", "coffee table", "end table"), _table),
     **dict.fromkeys(("cabinet", "wall cabinet", "wardrobe", "tv stand"), cabinet),
     **dict.fromkeys(("dresser", "file cabinet", "nightstand"), lambda piece: cabinet(piece, drawers=1)),

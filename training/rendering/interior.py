@@ -15,6 +15,7 @@ from training.rooms.room import Item, Room
 
 _DESIGNED = 0.65  # the share that is not from the library, of a kind that can be either
 _SET_IN_WALLS = ("door", "window")
+_WIDEST_LEAF = 1.25
 _BEYOND = 2.0  # metres of floor outside the walls, which an open door shows
 
 
@@ -47,6 +48,12 @@ def _door(piece: Piece, thickness: float, free: bool) -> None:
     rng, hinge = piece.rng, piece.rng.choice([-1, 1])
     if piece.chance(0.85):
         _casing(piece, rng.uniform(0.04, 0.11))
+        if piece.chance(0.1):  # an open doorway
+            return
+    if piece.width > _WIDEST_LEAF:  # a pair, which may slide past each other
+        for x in divided(piece.x, 2):
+            piece.block(inset(x, 0.005), about(piece.back + rng.uniform(0.02, 0.1), 0.04), piece.z)
+        return
     swing = rng.choice([0, 0, 0, 0, rng.uniform(0.2, 1.7) if free else 0, rng.uniform(1.2, 1.7) * (1 if free else -1)])
     face, first = piece.back + (0 if swing else rng.choice([0.005, rng.uniform(0.02, thickness)])), len(piece.parts)
     piece.block(piece.x, (face, face + 0.04), piece.z)
@@ -72,6 +79,9 @@ def _window(piece: Piece, thickness: float) -> None:
         x, z = np.meshgrid(piece.x, rows)  # type: ignore[assignment]
         slats = rng.uniform(0, 0.02) * (np.arange(len(rows)) % 2)[:, None] * np.ones(2)
         piece.sheet(np.dstack([x, rng.uniform(piece.back - 0.03, pane - 0.02) + slats, z]))
+    elif piece.chance(0.6):  # or a depth camera makes a lumpy sheet of it
+        x, z = np.meshgrid(np.linspace(*piece.x, 9), np.linspace(*piece.z, 7))  # type: ignore[assignment]
+        piece.sheet(np.dstack([x, pane + rng.uniform(0, 0.12) * piece.noise.exponential(size=(7, 9)), z]))
 
 
 def _swings_freely(door: Item, room: Room) -> bool:
@@ -82,7 +92,7 @@ def _swings_freely(door: Item, room: Room) -> bool:
 def _mesh(item: Item, room: Room, library: MeshLibrary, thickness: float, skirting: float) -> Mesh:
     # Seeded by the paint, which the items of a matching set share.
     name, rng = item.kind.name, random.Random(str(item.paint))
-    piece = Piece(item.box.size, item.paint, rng)
+    piece = Piece(item.box.size, item.paint, rng, item.outline)
     sinks = [_spans(one.box, item.box) for one in room.items if one.support is item and one.kind.name == "sink"]
     if name == "wall":
         _wall(piece, item, room, thickness, skirting)
@@ -93,7 +103,7 @@ def _mesh(item: Item, room: Room, library: MeshLibrary, thickness: float, skirti
         _door(piece, thickness, _swings_freely(item, room)) if name == "door" else _window(piece, thickness)
     elif sinks:
         cabinet(piece, worktop=True, sinks=[(inset(x, 0.02), inset(y, 0.02)) for x, y, _ in sinks])
-    elif name in DESIGNS and item.outline not in ("round", "l-shaped") and (item.inside or piece.chance(_DESIGNED)):
+    elif name in DESIGNS and (item.inside or piece.chance(_DESIGNED)):
         DESIGNS[name](piece)
     else:
         mesh = library.mesh(item.kind, item.outline, rng).placed(item.box)

@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import trimesh
@@ -53,8 +53,9 @@ def uncovered(first: Span, second: Span, holes: Sequence[tuple[Span, Span]]) -> 
 class Piece:
     """In metres: x runs across, the front faces -y, and the underside is at z = 0. Parts may stick out of `size`."""
 
-    def __init__(self, size: Vector3, paint: Sequence[float], rng: random.Random) -> None:
+    def __init__(self, size: Vector3, paint: Sequence[float], rng: random.Random, outline: str | None = None) -> None:
         self.width, self.depth, self.height = size
+        self.outline = outline
         self.x, self.y, self.z = about(0, self.width), about(0, self.depth), (0.0, self.height)
         self.front, self.back = self.y
         self.rng, self.noise = rng, np.random.default_rng(rng.getrandbits(32))
@@ -112,6 +113,11 @@ class Piece:
         self.parts[first:] = [
             Mesh((part.vertices - middle) @ rotation + middle, part.faces, part.colors) for part in self.parts[first:]
         ]
+
+    def section(self, design: Callable[["Piece"], None], box: Box) -> None:
+        """A whole design, as a part of this one."""
+        design(part := Piece(box.size, self.paint.tolist(), self.rng))
+        self.parts.append(part.placed(box))
 
     def placed(self, box: Box) -> Mesh:
         mesh = Mesh.joined(self.parts)

@@ -18,6 +18,9 @@ _MORE = [
     ("backed", "cabinet .25 2, wardrobe .1, bookshelf .15 5, chair .3 3, table .15, desk .1 3"),
     ("hung", "door .4 2, picture .3 3, window .2 2, object .4 4, jacket .1 2, radiator .1"),
     ("free", "chair .2 3, office chair .1 2, object .3 3, box .1 2, bag .1 2"),
+    ("free", "bookshelf .08 4, desk .08 4, table .15 3, armchair .1 4, chair .1 8, stool .05 3, cabinet .05 2"),
+    ("hung", "wall cabinet .15 3, tv .15, towel .08 2, wall lamp .1 2, curtain .1 2, door .25 2"),
+    ("backed", "refrigerator .06, mini fridge .04, counter .06, dresser .06, cabinet .2 3, radiator .1, toilet .03"),
     ("backed", "object .6 5, trash can .4 2, box .2 3, bag .15 2, clothes .1 2"),
 ]
 
@@ -54,6 +57,27 @@ class _Crowder(Furnisher):
                 self.walls.append(replace(self.walls[0], box=box))
                 self.room.items.append(self.walls[-1])
 
+    def partition(self) -> None:
+        """A wall that stands out from another."""
+        wall, length = self.rng.choice(self.walls[:4]), self.rng.uniform(0.5, 0.45 * min(self.room.size[:2]))
+        model = replace(wall, box=Box((0, 0, 0), (length, WALL_THICKNESS, self.room.size[2] - 0.01)))
+        along, turn = self.rng.uniform(-0.3, 0.3) * wall.box.size[0], self.rng.choice([-1, 1]) * math.pi / 2
+        if self._claim(box := self._at(model, wall.box, along, -(length + WALL_THICKNESS) / 2, 0, turn), None):
+            for items in (self.placed, self.walls, self.room.items):
+                items.append(replace(wall, box=box))
+
+    def build_out(self) -> None:
+        """A pier, a boxed-in beam or a ledge. It has the shape of a cupboard, and is wall."""
+        rng, wall, height = self.rng, self.rng.choice(self.walls[:4]), self.room.size[2] - 0.01
+        length, drop, depth = wall.box.size[0] - 0.02, rng.uniform(0.15, 0.5), rng.uniform(0.05, 0.4)
+        pier, beam = ((rng.uniform(0.2, 0.8), depth, height), 0.0), ((length, 1.5 * depth, drop), height - drop)
+        size, bottom = rng.choice([pier, pier, beam, beam, ((length, depth / 2, rng.uniform(0.3, 1.1)), 0.0)])
+        model = replace(wall, kind=kinds()["column"], box=Box((0, 0, 0), size))
+        along = rng.uniform(-0.5, 0.5) * (length - size[0])
+        if self._claim(box := self._at(model, wall.box, along, -(size[1] + WALL_THICKNESS) / 2, bottom), None):
+            for items in (self.placed, self.room.items):
+                items.append(replace(model, box=box))
+
     def hang_curtains(self, window: Item) -> None:
         rng, frame = self.rng, window.box
         top = min(frame.top + rng.uniform(0.05, 0.4), self.room.size[2])
@@ -71,6 +95,14 @@ class _Crowder(Furnisher):
             width = min(width * rng.uniform(1.2, 2.2), 3.8)
         if kind.name in ("bookshelf", "cabinet", "bed", "office chair", "window"):
             height *= rng.uniform(0.85, 1.22)
+        if kind.name == "door" and rng.random() < 0.15:
+            width *= rng.uniform(1.4, 2.0)
+        if kind.name == "window":
+            height *= rng.choice([1, 1, rng.uniform(0.5, 1.4)])
+        if kind.name in ("table", "coffee table", "end table") and item.outline == "round":
+            width = depth = width * rng.uniform(0.7, 1.45)
+        if kind.name in ("trash can", "recycling bin"):
+            height *= rng.uniform(0.8, 1.3)
         if kind.name == "picture":
             depth = rng.uniform(0.015, 0.05)
         return replace(item, box=Box((0, 0, 0), (width, depth, height)))
@@ -85,7 +117,8 @@ class _Crowder(Furnisher):
         along = (wall.size[0] - width) / 2 * (rng.choice([-1, 1]) if rng.random() < 0.3 else rng.uniform(-1, 1))
         y = -WALL_THICKNESS / 2 - depth / 2 - (0.002 if flush else rng.uniform(0.02, 0.2))
         askew = rng.gauss(0, 0.4) if not flush and width < 0.9 and rng.random() < 0.4 else 0.0
-        return self._at(model, wall, along, y, rng.uniform(*model.kind.at) if place == "hung" else 0.0, askew)
+        bottom = rng.uniform(*model.kind.at) * rng.choice([1, 1, rng.uniform(0.5, 1.4)]) if place == "hung" else 0.0
+        return self._at(model, wall, along, y, bottom, askew)
 
     def _in_row(self, model: Item, last: Item, place: str, side: int) -> Box:
         box = super()._in_row(model, last, place, side)
@@ -118,6 +151,10 @@ def crowded_room(rng: random.Random, allowed: Callable[[Kind], bool]) -> Room:
     )
     for _ in range(rng.choice([0, 1, 1, 2, 3])):
         crowder.cut_corner(rng.choice([0.1, 0.2, 0.4]))
+    if min(room.size[:2]) > 2.5 and rng.random() < 0.3:
+        crowder.partition()
+    for _ in range(rng.choice([0, 0, 1, 1, 2])):
+        crowder.build_out()
     # What makes the room what it is comes first, or doors and windows would leave it no wall.
     wanted = [("backed", recipe["backed"][:3]) for recipe in chosen] + [("hung", common["hung"][:3])]
     wanted += [("backed", recipe["backed"][3:]) for recipe in chosen]
@@ -129,8 +166,10 @@ def crowded_room(rng: random.Random, allowed: Callable[[Kind], bool]) -> Room:
             crowder.furnish(place, Demand.parse(text))
     untidiness = rng.random()
     for item in list(room.items):
+        if item.kind.name == "table" and item.box.size[0] > 1.6:
+            crowder.furnish("around", Demand(rng.choice(["chair", "office chair"]), 0.6, 12), item)
         if item.kind.name in _SURFACES:
-            crowder.furnish("holds", Demand("object", untidiness, 4), item)
+            crowder.furnish("holds", Demand("object", untidiness, 6), item)
         elif item.kind.name == "window" and rng.random() < 0.25:
             crowder.hang_curtains(item)
     # What stands in a bookcase is part of its design.
