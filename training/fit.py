@@ -16,10 +16,16 @@ from torch.utils.data import DataLoader, Dataset
 
 from refer_nodes.errors import InputError
 from refer_nodes.nn.devices import resolve_device
+from training.muon import Muon
 from training.schedule import Schedule
 
 Losses = dict[str, torch.Tensor]  # "loss" is minimised; the rest is logged
 _BATCHES_AHEAD = 6  # for each worker, so that one slow batch does not hold up the run
+_OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "adam": torch.optim.Adam,
+    "adamw": partial(torch.optim.AdamW, betas=(0.9, 0.98)),
+    "muon": Muon,
+}
 
 
 class _Batches(Dataset[Any]):
@@ -80,7 +86,7 @@ class _Run(lightning.LightningModule):
 
     def configure_optimizers(self) -> Any:
         schedule, trained = self.schedule, [parameter for parameter in self.parameters() if parameter.requires_grad]
-        kind = torch.optim.Adam if schedule.optimizer == "adam" else partial(torch.optim.AdamW, betas=(0.9, 0.98))
+        kind = _OPTIMIZERS[schedule.optimizer]
         optimizer = kind(trained, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True)
         rates = torch.optim.lr_scheduler.LambdaLR(optimizer, schedule.rate)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": rates, "interval": "step"}}

@@ -26,7 +26,7 @@ class Schedule:
     epochs: int = 0  # of a data set; if given, they decide the steps
     epoch_steps: int = 250
     batch: int = 0  # in each process; 0 for the model's usual one
-    optimizer: str = "adamw"  # with warm-up and a linear fall; or "adam" with `decay`, as in the papers
+    optimizer: str = "adamw"  # or "muon", with warm-up and a linear fall; or "adam" with `decay`, as in the papers
     weight_decay: float = 0.02
     decay: float = 1.0
     decay_epochs: int = 10

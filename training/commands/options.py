@@ -89,7 +89,8 @@ class Commands:
         add_schedule(sub, steps, learning_rate)
         option("--epochs", type=count, default=0, help="passes over a data set, in place of --steps")
         option("--checkpoint-steps", type=positive, default=250, help="between checkpoints")
-        option("--optimizer", choices=("adamw", "adam"), default="adamw", help="adam has no warm-up, and takes --decay")
+        optimizers = "adamw", "muon", "adam"
+        option("--optimizer", choices=optimizers, default="adamw", help="adam has no warm-up, and takes --decay")
         option("--weight-decay", type=rate, default=0.02, help="the optimizer's")
         option("--decay", type=rate, default=1.0, help="of adam's learning rate, each --decay-epochs")
         option("--decay-epochs", type=positive, default=10, help="see --decay")
