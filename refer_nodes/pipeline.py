@@ -5,13 +5,13 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from refer_nodes.captioning.loading import own_detector
 from refer_nodes.errors import InputError
-from refer_nodes.frame import Capture, Frame, Keyframe, Scan
+from refer_nodes.frame import Box2D, Capture, Frame, Keyframe, Scan
 from refer_nodes.layout.objects import shown_among
 from refer_nodes.layout.scene import scene_of
 from refer_nodes.mapping import fusion
@@ -21,20 +21,18 @@ from refer_nodes.mapping.faults import Faults
 from refer_nodes.mapping.keyframes import KeyframeGate
 from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.mapping.novelty import Novelty
-from refer_nodes.nn.threads import one_thread
+from refer_nodes.mapping.sweeps import Sweeps
+from refer_nodes.mapping.track import Track
+from refer_nodes.nn.threads import ahead, one_thread
 from refer_nodes.notices import Skipped
 from refer_nodes.own_classes import OwnClasses
-from refer_nodes.perception.cloud_views import CloudViews
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.instances import Detect, View
 from refer_nodes.perception.perceiver import Looks, Perceiver
 from refer_nodes.perception.planes import storeys_of_cloud
 from refer_nodes.scene import Scene
 
-_RENDERED_KEENNESS = 0.3  # views of a cloud are blurred, and full of gaps
-
 _log = logging.getLogger(__name__)
-_Item = TypeVar("_Item")
 OnKeyframe = Callable[[Keyframe], None]
 
 
@@ -43,15 +41,6 @@ class _Prepared(NamedTuple):
     seen: Frame | Scan
     looks: Looks | None
     restart: Evidence | None = None  # the map begins again from this first
-
-
-def _ahead(items: Iterable[_Item]) -> Iterator[_Item]:
-    """Each item, once the one after it has been made."""
-    waiting: list[_Item] = []
-    for item in items:
-        yield from waiting
-        waiting = [item]
-    yield from waiting
 
 
 def _decoded(capture: Capture) -> Frame | Scan:
@@ -85,8 +74,7 @@ def _readable(captures: Iterable[Capture]) -> Iterator[tuple[Capture, Frame | Sc
     skipped.report()
 
 
-def _added(evidence: Evidence, frame: Frame, view: View, keenness: float = 1.0) -> Keyframe:
-    boxes = fusion.add_view(evidence, frame, view, keenness)
+def _keyframe(evidence: Evidence, frame: Frame, boxes: dict[Track, Box2D]) -> Keyframe:
     return Keyframe(frame, {track.id: boxes[track] for track in shown_among(list(boxes), evidence)})
 
 
@@ -107,7 +95,7 @@ class Pipeline:
     def reset(self, saved: Scene | None = None) -> None:
         """Starts again, from a saved scene if one is given."""
         self._mapper = Mapper(self._map_frame, saved)  # first, as a damaged map raises
-        self._notes, self._gate = list[str](), KeyframeGate()
+        self._notes, self._gate, self._sweeps = list[str](), KeyframeGate(), Sweeps()
         self._novelty, self._faults = Novelty(), Faults(self._config.max_range)
         self._laid_out = lru_cache(maxsize=2)(lambda evidence, *_changes: scene_of(evidence, self._own))
 
@@ -154,7 +142,7 @@ class Pipeline:
         """
         readable = _readable(filter(self.admits, captures))
         each = (self._prepare(capture, seen, if_new=True) for capture, seen in readable)
-        for prepared in _ahead(itertools.chain.from_iterable(each)):
+        for prepared in ahead(itertools.chain.from_iterable(each)):
             self._fuse(prepared, on_keyframe)
         self._say_what_was_put_right()
 
@@ -195,7 +183,7 @@ class Pipeline:
             target, frame = self._mapper.place_frame(capture, seen, self._config.max_range)
             view = self._view(target, frame, looks)
             with one_thread():
-                on_keyframe(_added(target, frame, view))
+                on_keyframe(_keyframe(target, frame, fusion.add_view(target, frame, view)))
 
     def _view(self, target: Evidence, frame: Frame, looks: Looks | None) -> View:
         assert frame.map_from_camera is not None
@@ -204,19 +192,17 @@ class Pipeline:
         return self.perceiver(frame, floor, walls, looks)
 
     def _fuse_scan(self, target: Evidence, scan: Scan, on_keyframe: OnKeyframe) -> None:
-        storeys = storeys_of_cloud(scan.cloud.points)
-        numbers = storeys.number(scan.cloud.points[:, 2])
+        gathered = scan if scan.whole else self._sweeps.gathered(scan, target.surfaces)
+        if gathered is None:
+            fusion.add_surfaces(target, scan)
+            return
+        storeys = storeys_of_cloud(gathered.cloud.points)
+        numbers = storeys.number(gathered.cloud.points[:, 2])
         for number, seen_floor in enumerate(storeys.floors):
-            part = replace(scan, cloud=scan.cloud[numbers == number])
+            part = replace(gathered, cloud=gathered.cloud[numbers == number])
             known = target.structure.floor_below(seen_floor)  # a partial scan may show only a table top
             floor = seen_floor if known is None else min(seen_floor, known)
-            if part.cloud.colors is None or not self._config.cloud_views:
-                fusion.add_scan(target, part, self.perceiver.segment_cloud(part.cloud, floor), floor)
-                continue
-            target.structure.add(floor, [], keyframe=target.keyframes)
-            for frame, looks in _ahead((one, self.perceiver.look(one)) for one in CloudViews(part.cloud, floor)):
-                view = self._view(target, frame, looks)
-                # The gaps in a rendered view are painted in, so only the points have true colours.
-                view = replace(view, instances=[replace(found, color=None) for found in view.instances])
-                on_keyframe(_added(target, frame, view, _RENDERED_KEENNESS))
-            fusion.add_scan(target, part, None, floor)
+            findings = self.perceiver.findings(part.cloud, floor)
+            pictured = fusion.add_scan(target, part, self.perceiver.weighed(findings, floor), floor, findings.walls)
+            for frame, boxes in pictured.items():
+                on_keyframe(_keyframe(target, frame, boxes))

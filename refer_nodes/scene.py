@@ -41,6 +41,7 @@ class SceneObject:
     support: Support | None = None
     arms: tuple[Box, ...] = ()  # of an L- or U-shaped object with something in its corner; `box` is the first
     embedding: np.ndarray | None = None  # the namer's, fused over views, of unit length
+    is_blurred: bool = False  # whether those views were only rendered from a scan
 
     @property
     def boxes(self) -> tuple[Box, ...]:

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from refer_nodes.errors import InputError
-from training.commands import evaluate, finding, mapping, places, scannet, train
+from training.commands import evaluate, finding, mapping, places, scannet, scans, train
 from training.commands.options import Args, Commands
 from training.configuration import read_runs
 
@@ -48,7 +48,7 @@ def _parser() -> argparse.ArgumentParser:
     configured.add_argument("configuration", help="a file, or the name of one in training/configs")
     configured.add_argument("options", nargs=argparse.REMAINDER, help="these override the file's")
     configured.set_defaults(run=_configured)
-    for group in (train, scannet, evaluate, finding, mapping, places):
+    for group in (train, scannet, evaluate, finding, mapping, places, scans):
         group.add_commands(Commands(parsers))
     return parser
 

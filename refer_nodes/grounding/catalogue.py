@@ -37,6 +37,7 @@ class Catalogue:
         unjudged = (item for item, judged in zip(self.objects, self.is_judged, strict=True) if not judged)
         self._given = {" ".join(label_words(item.label)) for item in unjudged}
         self.own_names = {name for name in self._given if self.is_judged.any() and not priors.is_name(name)}
+        self.is_blurred = np.array([item.is_blurred for item in self.objects], bool)
         known = list(priors.classes()) if self.has_looks.any() else []
         rare = (label for item in self.objects if known for label in item.label_evidence)
         self.labels = list(dict.fromkeys([*known, *label_names(self.objects), *rare]))

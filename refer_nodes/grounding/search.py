@@ -40,12 +40,14 @@ class Search:
     def __call__(self, catalogue: Catalogue, phrase: Phrase, matches: np.ndarray) -> Candidates:
         """`matches` holds the (L,) logits that the noun means each label."""
         by_label, judged = catalogue.by_label(matches), catalogue.is_judged & bool(phrase.noun)
+        # Blurred looks refute nothing, and speak only for a noun that no label fits.
+        judged &= ~(catalogue.is_blurred & (matches.max() > 0))
         belief, fit = catalogue.beliefs * expit(by_label), np.ones(len(by_label))
         if phrase.noun in catalogue.own_names:  # a user's name means what they gave it to
             belief = belief * ~judged
         elif phrase.noun and catalogue.has_looks.any():
             belief = np.where(judged, self.probability(catalogue, phrase, matches), belief)
-            fit = np.where(catalogue.has_looks, _fit(catalogue, phrase), 1.0)
+            fit = np.where(catalogue.has_looks & ~catalogue.is_blurred, _fit(catalogue, phrase), 1.0)
         drawn = catalogue.is_shown & (by_label > 0)
         its_label = drawn & judged & _is_plain(phrase) & (by_label > matches.max() - _SAME_NAME)
         belief = np.maximum(belief, its_label * _DRAWN) * fit
@@ -116,7 +118,7 @@ def _lead(catalogue: Catalogue, noun: str, look: Look) -> np.ndarray:
 
 def unchecked(catalogue: Catalogue, phrase: Phrase, index: int) -> list[str]:
     """The phrase's words that an object's looks do not bear out, though they do not refute them."""
-    if catalogue.has_looks[index]:
+    if catalogue.has_looks[index] and not catalogue.is_blurred[index]:
         unsure = (look.word for look in phrase.looks if _lead(catalogue, phrase.name, look)[index] < _CLEAR_LEAD)
         return [*unsure, *phrase.unseen]
     detail = [" ".join(phrase.detail)] if phrase.detail else []

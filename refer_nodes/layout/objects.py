@@ -23,7 +23,9 @@ _laid_out: WeakKeyDictionary[Track, tuple[object, SceneObject]] = WeakKeyDiction
 
 
 def _is_shown(track: Track, belief: float) -> bool:
-    return not track.is_removed and bool(track.given or belief >= MAP.shown_at)
+    return not track.is_removed and bool(
+        track.given or belief >= (MAP.scanned_shown_at if track.is_scanned else MAP.shown_at)
+    )
 
 
 def shown_among(tracks: Sequence[Track], evidence: Evidence) -> list[Track]:
@@ -43,7 +45,8 @@ def _perceived(track: Track, floor: float | None, walls: list[Box]) -> SceneObje
     box = priors.completed(label, deepened(label, track.box, track.toward_viewers), floor)
     box = hung(box, track.solid.points, walls) if priors.has(label, "flat") else box
     item = SceneObject(track.id, label, box, color=color, cloud=track.solid, label_evidence=shares)
-    return replace(item, last_seen=track.last_seen or None, embedding=track.appearance.embedding)
+    item = replace(item, last_seen=track.last_seen or None, embedding=track.appearance.embedding)
+    return replace(item, is_blurred=track.is_scanned and item.embedding is not None)
 
 
 def _remembered(track: Track, floor: float | None, walls: list[Box]) -> SceneObject:

@@ -68,6 +68,7 @@ class MapConfig:
 
     # Layout
     shown_at: float = 0.7  # belief
+    scanned_shown_at: float = 0.5  # of what only scans have shown, whose beliefs are fitted on real rooms
     faint_label: float = 0.02  # share of the votes
     flat_thickness: float = 0.06
     off_wall: float = 0.25  # within which a thing hangs on a wall or is set into it, with depth noise across a room

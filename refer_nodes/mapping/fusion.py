@@ -1,12 +1,14 @@
 """Adding a view or a scan to the evidence."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 
 from refer_nodes.frame import Box2D, Frame, Scan
+from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import heading_of
 from refer_nodes.mapping.association import Judge, fitted, same_object, within_reach
@@ -28,7 +30,6 @@ class _Seen:
     cloud: Cloud
     extent: Cloud  # points whose bounds hold it all
     has_color: bool
-    keenness: float = 1.0
     exposure: np.ndarray | float = 1.0  # of each point
 
     def could_show(self, track: Track) -> bool:
@@ -36,20 +37,15 @@ class _Seen:
         return self.has_color or not track.appearance.in_color
 
 
-def add_view(
-    evidence: Evidence, frame: Frame, view: View, keenness: float = 1.0, judge: Judge = fitted
-) -> dict[Track, Box2D]:
-    """Returns where each track was detected in the frame.
-
-    `keenness` is below 1 for views in which objects are often overlooked, so that a miss says less.
-    """
+def add_view(evidence: Evidence, frame: Frame, view: View, judge: Judge = fitted) -> dict[Track, Box2D]:
+    """Returns where each track was detected in the frame."""
     surface, evidence.keyframes = view.surface, evidence.keyframes + 1
     position, forward = surface.map_from_camera[:3, 3], surface.map_from_camera[:3, 2]
     evidence.robot = Pose2D(float(position[0]), float(position[1]), heading_of(forward))
     evidence.structure.add(view.floor, view.walls, position[2], evidence.keyframes)
     frustum, sight = np.vstack([surface.points[surface.valid], position]), Sight(surface)
     lasting = surface.valid & ~view.passing
-    seen = _Seen(surface.cloud(lasting), Cloud(frustum), frame.has_color, keenness, sight.exposure[lasting])
+    seen = _Seen(surface.cloud(lasting), Cloud(frustum), frame.has_color, sight.exposure[lasting])
     boxes = {}
     for track, instances in _fuse(evidence, view.instances, sight, seen, judge).items():
         boxes[track] = max((found.detection for found in instances), key=lambda found: found.area).box
@@ -59,15 +55,25 @@ def add_view(
     return boxes
 
 
-def add_scan(evidence: Evidence, scan: Scan, instances: list[Instance] | None, floor: float) -> None:
-    """`instances` is None if nothing has looked for any."""
+def add_scan(
+    evidence: Evidence, scan: Scan, instances: list[Instance], floor: float, walls: Sequence[Box] = ()
+) -> dict[Frame, dict[Track, Box2D]]:
+    """Returns where the tracks are in the views that were rendered of them."""
     evidence.keyframes += 1
-    evidence.structure.add(floor, [], keyframe=evidence.keyframes)
-    if instances is None:
-        evidence.surfaces.add(scan.cloud, keyframe=evidence.keyframes)
-        evidence.revision += 1
-    else:
-        _fuse(evidence, instances, ScanSight(scan), _Seen(scan.cloud, scan.cloud, has_color=False), fitted)
+    evidence.structure.add(floor, list(walls), keyframe=evidence.keyframes)
+    readings = _fuse(evidence, instances, ScanSight(scan), _Seen(scan.cloud, scan.cloud, has_color=False), fitted)
+    pictured: dict[Frame, dict[Track, Box2D]] = defaultdict(dict)
+    for track, (found, *_) in readings.items():
+        if found.picture:
+            pictured[found.picture][track] = found.detection.box
+            track.appearance.offer_picture(found.picture.color, found.detection.box)
+    return pictured
+
+
+def add_surfaces(evidence: Evidence, scan: Scan) -> None:
+    """Of a scan in which nothing has looked for objects."""
+    evidence.keyframes, evidence.revision = evidence.keyframes + 1, evidence.revision + 1
+    evidence.surfaces.add(scan.cloud, keyframe=evidence.keyframes)
 
 
 def _fuse(
@@ -82,7 +88,7 @@ def _fuse(
     readings = _assign(evidence, instances, nearby, sight, judge)
     for track, visibility in visible.items():
         if track not in readings:
-            _contradict(track, visibility, seen.keenness * (seen.could_show(track) and not track.is_edited))
+            _contradict(track, visibility, float(seen.could_show(track) and not track.is_edited))
     for track, found in readings.items():
         track.see(found, visible.get(track), sight.viewer)
         track.last_keyframe = evidence.keyframes
@@ -95,7 +101,7 @@ def _fuse(
     surfaces.add(seen.cloud, np.maximum(seen.exposure, MAP.least_exposure), evidence.keyframes)
     for track in {*nearby, *readings}:
         if len(track.voxels) and seen.could_show(track):
-            track.times_measured = seen.keenness * float(np.median(surfaces.hits_at(track.summary.sample)))
+            track.times_measured = float(np.median(surfaces.hits_at(track.summary.sample)))
     evidence.tracks = [track for track in evidence.tracks if not track.is_forgotten]
     return readings
 

@@ -148,6 +148,7 @@ def object_entry(item: SceneObject) -> dict[str, Any]:
         "labels": dict(item.label_evidence),
         "place": item.place,
         "last_seen": item.last_seen,
+        "blurred": item.is_blurred,
         "support": item.support,
         "arms": [asdict(arm) for arm in item.arms],
     }
@@ -160,6 +161,7 @@ def object_from(entry: dict[str, Any], cloud: Cloud | None) -> SceneObject:
         label_evidence={str(label): float(share) for label, share in entry["labels"].items()},
         place=str(entry.get("place", "")),
         last_seen=float(entry.get("last_seen") or 0) or None,
+        is_blurred=bool(entry.get("blurred")),
         support=Support(*entry["support"]) if entry.get("support") else None,
         arms=tuple(ListedObject.model_validate(entry | arm).to_object().box for arm in entry.get("arms", [])),
     )

@@ -84,6 +84,11 @@ class Track:
         return [label for label in ranked if self.votes[label] > MAP.faint_label * self.votes[ranked[0]]]
 
     @property
+    def is_scanned(self) -> bool:
+        """Whether no camera has seen it."""
+        return not (self.most_cells or self.appearance.in_color)
+
+    @property
     def mean_score(self) -> float:
         """Over the views that could have shown it."""
         return sum(self.votes.values()) / (self.hits + self.misses) * (1 - self.vacancies / MAP.most_vacancies)
@@ -142,6 +147,9 @@ class Track:
         self.vacancies = self.recent_misses = 0.0
         if viewer is not None:
             self.toward_viewers += unit(viewer - cloud.points.mean(axis=0))
+        elif self.is_scanned:
+            # A scan holds all that the earlier ones did, so its reading replaces theirs.
+            self.votes, self.hits, self.misses = {}, 0.0, 0.0
         self.appearance.see(best)
         for label, vote in best.evidence.items():
             self.votes[label] = self.votes.get(label, 0.0) + float(vote)

@@ -34,7 +34,7 @@ class PerceptionConfig:
     segmenter_weights: str = field(default="", metadata={"help": "RGB-D segmenter weights; empty for the shipped ones"})
     cloud_views: bool = field(
         default=True,
-        metadata={"help": "Look at a coloured cloud through rendered views; if false, PointGroup reads it"},
+        metadata={"help": "Also look at a coloured cloud through rendered views; if false, PointGroup works alone"},
     )
     pointgroup_weights: str = field(default="", metadata={"help": "PointGroup weights; empty for the shipped ones"})
     exact: bool = field(

@@ -39,6 +39,7 @@ class Instance:
     shares: Mapping[str, float] = field(default_factory=dict)  # of each likely label; empty if there is only the one
     color: Vector3 | None = None  # as the picture shows it; without one, the cloud's colours count
     embedding: np.ndarray | None = None  # the namer's, of unit length
+    picture: Frame | None = None  # of a scan's instance: the rendered view that `detection.box` is in
 
     @property
     def evidence(self) -> dict[str, float]:

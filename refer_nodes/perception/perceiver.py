@@ -2,7 +2,7 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import torch
@@ -13,22 +13,27 @@ from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.nn.linear import read_weights
 from refer_nodes.nn.patches import PatchEncoder
-from refer_nodes.nn.threads import one_thread
+from refer_nodes.nn.threads import ahead, one_thread
 from refer_nodes.perception import planes
+from refer_nodes.perception.cloud_views import CloudViews
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.cutting import cut_out
 from refer_nodes.perception.detector import Detector
 from refer_nodes.perception.detr import Detr
-from refer_nodes.perception.instances import Detect, Detection, View
+from refer_nodes.perception.findings import Findings
+from refer_nodes.perception.instances import Detect, Detection, Instance, View
 from refer_nodes.perception.labelling import SHIPPED_WEIGHTS, Labeller
 from refer_nodes.perception.lighting import light_gains, relit
 from refer_nodes.perception.namer import Namer
 from refer_nodes.perception.naming import ClassEvidence
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
 from refer_nodes.perception.regions import Regions
+from refer_nodes.perception.scan_model import Testimony, by_shape, shipped_model
 from refer_nodes.perception.segmentation.segmenter import Segmenter
 from refer_nodes.perception.segmentation.superpixels import PATCHES
 from refer_nodes.perception.surface import Surface, surface_of
+
+_READINGS = 3  # of a scan by PointGroup
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,29 @@ class Perceiver:
     @cached_property
     def segment_cloud(self) -> CloudSegmenter:
         return CloudSegmenter(self._config.pointgroup_weights, self._device)
+
+    def findings(self, cloud: Cloud, floor: float) -> Findings:
+        """What the shapes in a cloud, whose z is up, and a few views of it say."""
+        findings = Findings(self.segment_cloud(cloud, floor, _READINGS), self.segment_cloud.config.classes)
+        frames = CloudViews(cloud, floor).chosen([one.cloud for one in findings.all if one.is_promising])
+        looked = ((frame, self.look(frame) if self._config.cloud_views else None) for frame in frames)
+        for frame, looks in ahead(looked):
+            if frame.has_color and self._config.cloud_views:
+                view = self(frame, floor, [], looks)
+            else:  # for its walls, and for a picture
+                assert frame.map_from_camera is not None
+                surface = surface_of(frame, frame.map_from_camera, self._config.max_range)
+                view = View(surface, [], np.zeros_like(surface.valid), floor, planes.find_walls(surface, surface.valid))
+            name = partial(self._namer.name, looks.tokens.result()) if looks and self._namer and looks.tokens else None
+            with one_thread():
+                findings.see(frame, view, name)
+        return findings
+
+    def testimonies(self, findings: Findings, floor: float) -> list[Testimony]:
+        return [Testimony.of(one, floor) for one in findings.all]
+
+    def weighed(self, findings: Findings, floor: float) -> list[Instance]:
+        return shipped_model().instances(self.testimonies(findings, floor), self._ignored)
 
     def look(self, frame: Frame) -> Looks | None:
         if self._only or not frame.has_color:
@@ -105,7 +133,7 @@ class Perceiver:
         floor, points = planes.lowest_level(surface, surface.valid), surface.points[surface.valid]
         heights = [height for height in (floor, known_floor) if height is not None]
         instances = []
-        for found in self.segment_cloud(Cloud(points), min(heights or points[:, 2])) if len(points) else []:
+        for found in by_shape(self.segment_cloud, Cloud(points), min(heights or points[:, 2])) if len(points) else []:
             cells = surface.cells_at(found.cloud.points)
             if cells.any():
                 detection = replace(found.detection, box=surface.box_of(cells))

@@ -129,7 +129,8 @@ def _box_fields(box: msg.Box3D) -> dict[str, Any]:
 
 def object_message(item: SceneObject, cloud_header: Header | None = None) -> msg.Object:
     """With its points and its embedding, if `cloud_header` is given."""
-    embedding = () if item.embedding is None or cloud_header is None else item.embedding
+    # The message cannot say that an embedding is blurred, and a grounder would trust it as a camera's.
+    embedding = () if item.embedding is None or item.is_blurred or cloud_header is None else item.embedding
     return msg.Object(
         id=str(item.id),
         label=item.label,

@@ -26,6 +26,13 @@ def test_a_doubtful_object_is_found_under_the_asked_name_and_serves_as_an_anchor
         assert refer.ground(scene, text).best.id == refer.ground(demo_scene, text).best.id
 
 
+def test_blurred_looks_do_not_overrule_a_label(refer, demo_scene):
+    couch, plant = (doubted(demo_scene, label)[1] for label in ("couch", "plant"))
+    scene = Scene((), doubtful=(replace(couch, embedding=plant.embedding, is_blurred=True),))
+    assert refer.ground(scene, "the sofa").best.id == couch.id
+    assert refer.ground(scene, "the plant").status == "not_found"
+
+
 def test_looks_find_what_has_a_wrong_label(refer, demo_scene):
     scene, plant = doubted(demo_scene, "plant", label="box", label_evidence={"box": 0.8, "plant": 0.2})
     assert refer.ground(replace(scene, doubtful=(plant,)), "the plant").best.id == plant.id

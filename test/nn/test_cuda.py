@@ -25,6 +25,7 @@ from refer_nodes.perception.detector import Detector
 from refer_nodes.perception.detr import Detr
 from refer_nodes.perception.namer import Namer
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
+from refer_nodes.perception.scan_model import by_shape
 from refer_nodes.perception.segmentation.segmenter import Segmenter
 from refer_nodes.perception.surface import surface_of
 from refer_nodes.pipeline import Pipeline
@@ -122,7 +123,7 @@ def test_pointgroup_finds_the_same_objects():
     room = [apply(one.map_from_camera, one.camera.rays() * one.depth[..., None]).reshape(-1, 3) for one in frames]
     top = np.random.default_rng(0).uniform((0, 0, 0.72), (1.5, 0.9, 0.75), (4000, 3))
     cloud = Cloud(np.vstack([*room, top]))
-    found, expected = (CloudSegmenter(device=device)(cloud, 0.0) for device in (CUDA, "cpu"))
+    found, expected = (by_shape(CloudSegmenter(device=device), cloud, 0.0)[:1] for device in (CUDA, "cpu"))
     assert expected
     assert [one.detection.label for one in found] == [one.detection.label for one in expected]
     assert error(*([one.detection.score for one in some] for some in (found, expected))) < 0.01

@@ -15,16 +15,16 @@ from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.nn import devices
 from refer_nodes.nn.patches import PatchEncoder
-from refer_nodes.nn.weights import load_network
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.namer import Namer
 from refer_nodes.perception.pointgroup.network import PointGroup, PointGroupConfig
-from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter, Families
+from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
 from refer_nodes.perception.segmentation.segmenter import Segmenter
 from refer_nodes.perception.surface import surface_of
 from training.pointgroup.data import Batches, scan_room
-from training.pointgroup.train import pointgroup_losses
+from training.pointgroup.losses import pointgroup_losses
 from training.rendering.library import MeshLibrary
+from training.rooms.kinds import kinds
 
 GPU = torch.device("cuda:1")
 MAY_MIX = (
@@ -134,13 +134,15 @@ def test_the_networks_that_look_at_a_frame():
     torch.testing.assert_close(*results, atol=1e-3, rtol=1e-3)
 
 
-def test_pointgroup_runs_and_trains(monkeypatch):
-    monkeypatch.setattr("training.pointgroup.train._CLUSTERS_AT", np.inf)
+@pytest.mark.parametrize("grouping", [0, 16])
+def test_pointgroup_runs_and_trains(monkeypatch, grouping):
+    monkeypatch.setattr("training.pointgroup.losses._CLUSTERS_AT", np.inf)
     scan, results = scan_room(MeshLibrary(None), random.Random(0)), []
     for device in (GPU, torch.device("cpu")):
-        found = CloudSegmenter(device=str(device))(Cloud(scan["points"][:20_000].numpy()), 0.0)
-        network, config, _ = load_network(None, "pointgroup", PointGroupConfig, PointGroup, device)
-        losses = pointgroup_losses(network, Families(config.classes), Batches(lambda *_: scan)(1).to(device))
-        results.append([losses["score"].item(), losses["loss"].item(), *(one.detection.score for one in found)])
+        found = CloudSegmenter(device=str(device))(Cloud(scan["points"][:5000].numpy()), 0.0)
+        torch.manual_seed(0)
+        network = PointGroup(PointGroupConfig(tuple(kinds()), (8, 8), grouping=grouping)).to(device).eval()
+        losses = pointgroup_losses(network, Batches(lambda *_: scan, points=5000)(1).to(device))
+        results.append([*(loss.item() for loss in losses.values()), *(one.wholeness for one in found)])
     assert results[0] == pytest.approx(results[1], abs=1e-3)
     assert min(results[0]) > 0

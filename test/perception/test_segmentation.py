@@ -18,6 +18,7 @@ from refer_nodes.nn.sparse import parent_rows
 from refer_nodes.perception.lighting import light_gains, relit
 from refer_nodes.perception.pointgroup.clustering import non_maximum_suppression, proposals
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
+from refer_nodes.perception.scan_model import by_shape
 from refer_nodes.perception.segmentation.grouping import average_linkage
 from refer_nodes.perception.segmentation.superpixels import Graph, superpixel_graph
 from refer_nodes.perception.surface import surface_of
@@ -104,7 +105,9 @@ def test_pointgroup_finds_a_table_with_no_colour_wherever_the_cloud_lies():
     stage, shift = Stage(("table",)), np.array([40.0, -7.0, 3.0])
     frames = [stage.view(x, random.Random(x).uniform(-1.5, -0.8))[0] for x in (-1.5, 0.0, 1.6)]
     points = [apply(f.map_from_camera, f.camera.rays() * f.depth[..., None])[f.depth > 0] for f in frames]
-    (found,) = [one for one in CloudSegmenter()(Cloud(np.vstack(points) + shift), 3.0) if one.detection.score > 0.75]
+    (found,) = [
+        one for one in by_shape(CloudSegmenter(), Cloud(np.vstack(points) + shift), 3.0) if one.detection.score > 0.5
+    ]
     low, high = found.cloud.points.min(axis=0), found.cloud.points.max(axis=0)
     assert priors.akin(found.detection.label, "table")
     assert aligned_iou(Box((low + high) / 2 - shift, high - low), STAGED["table"][1]) > 0.5

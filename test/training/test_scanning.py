@@ -7,6 +7,8 @@ import torch
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.nn.sparse import SparseVoxels
 from refer_nodes.nn.unet import SparseUNet
+from refer_nodes.perception.pointgroup.network import PointGroup, PointGroupConfig
+from training.muon import Muon, orthogonal
 from training.pointgroup.data import Batches, GeneratedScans, scan_room
 from training.rendering.designs import DESIGNS
 from training.rendering.interior import interior
@@ -65,10 +67,51 @@ def test_a_batch_is_a_function_of_its_number_whatever_is_cached(tmp_path):
 def test_crops_in_a_batch_do_not_see_each_other(scans):
     batch = Batches(lambda _, place, rng: scans[place % 3], points=120_000)(1)
     alone = batch.voxels.coords[:, 0] == 0
-    assert (batch.voxels.samples > 1, int(alone.sum())) == (True, len(batch.points))
+    assert batch.voxels.samples > 1
     network = SparseUNet(batch.voxels.features.shape[1], (4, 4), depth=2).requires_grad_(False)
     first = SparseVoxels(batch.voxels.features[alone], batch.voxels.coords[alone], 1)
     torch.testing.assert_close(network(batch.voxels)[alone], network(first), atol=1e-3, rtol=1e-3)
-    for item in np.unique(batch.items[batch.items >= 0]):
-        shifted = (batch.points + batch.offsets[alone].numpy())[batch.items == item]
-        assert np.ptp(shifted, axis=0).max() < 1e-4
+    for item in batch.items[alone].unique():
+        shifted = (batch.points + batch.offsets)[alone & (batch.items == item)]
+        assert np.ptp(shifted.numpy(), axis=0).max() < 1e-4
+
+
+def test_superpoints_of_one_crop_do_not_hear_another(scans):
+    batch = Batches(lambda _, place, rng: scans[place % 3], points=120_000)(1)
+    network = PointGroup(PointGroupConfig(tuple(kinds()), (4, 4), grouping=8)).requires_grad_(False).eval()
+    last, judged = batch.voxels.coords[:, 0] == batch.voxels.samples - 1, []
+    alone = SparseVoxels(batch.voxels.features[last], batch.voxels.coords[last] * torch.tensor([0, 1, 1, 1]), 1)
+    for voxels, points in ((batch.voxels, batch.points), (alone, batch.points[last])):
+        nodes = network.nodes(voxels, points, network(voxels))
+        judged.append(network.grouper(nodes, torch.arange(20).expand(voxels.samples, -1)).logits[-1])
+    torch.testing.assert_close(*judged, atol=0.02, rtol=0)
+
+
+def test_a_worktop_is_labelled_apart_from_the_cupboard_under_it(monkeypatch):
+    room = empty_room((3.0, 3.0, 2.5), rng := random.Random(0))
+    room.items.append(painted(kinds()["counter"], Box((0, 1.2, 0.45), (2.0, 0.6, 0.9)), rng))
+    monkeypatch.setattr("training.pointgroup.data.crowded_room", lambda *_: room)
+    scan = scan_room(LIBRARY, rng)
+    top, base = (
+        scan["points"][scan["classes"][scan["items"].long()] == list(kinds()).index(name), 2]
+        for name in ("counter", "cabinet")
+    )
+    assert base.max() <= top.min() == pytest.approx(0.8, abs=0.02)
+
+
+def test_muon_steps_are_orthogonal_and_a_resumed_run_takes_the_same():
+    assert torch.linalg.svdvals(orthogonal(torch.randn(2, 40, 16) * torch.logspace(-1, 0, 16))).sub(1).abs().max() < 0.4
+    ends = []
+    for resumed in (False, True):
+        torch.manual_seed(0)
+        layer, inputs = torch.nn.Linear(32, 16), torch.randn(64, 32)
+        optimizer = Muon(list(layer.parameters()), 0.02)
+        for step in range(30):
+            if resumed and step == 10:
+                state, optimizer = optimizer.state_dict(), Muon(list(layer.parameters()), 0.02)
+                optimizer.load_state_dict(state)
+            optimizer.zero_grad()
+            (loss := layer(inputs).square().mean()).backward()
+            optimizer.step()
+        ends.append(loss.item())
+    assert ends[0] == ends[1] < 0.05

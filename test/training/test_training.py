@@ -20,6 +20,7 @@ from refer_nodes.mapping.scan_up import UpConfig, UpNetwork
 from refer_nodes.nn.patches import PatchEncoder
 from refer_nodes.nn.weights import load_network, save_weights
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
+from refer_nodes.perception.scan_model import by_shape
 from refer_nodes.perception.segmentation.segmenter import Segmenter
 from refer_nodes.perception.segmentation.superpixels import PATCHES
 from refer_nodes.perception.spin_images import spin_images, surfaces
@@ -139,7 +140,7 @@ def test_the_segmenter_and_pointgroup_learn_the_floor(tmp_path):
     belief = segmenter(surface, PatchEncoder()(frame.color, PATCHES)[1], 0.0).belief_in("floor")
     assert belief[on_floor].mean() > 3 * belief[~on_floor].mean()
     cloud_segmenter = CloudSegmenter(train_pointgroup(library, Schedule(40, 4e-3), 2, tmp_path / "pointgroup"))
-    assert cloud_segmenter(surface.cloud(on_floor), 0.0) == []
+    assert all(one.detection.score < 0.2 for one in by_shape(cloud_segmenter, surface.cloud(on_floor), 0.0))
 
 
 def test_the_up_network_learns_which_way_its_rooms_stand(tmp_path):

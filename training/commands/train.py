@@ -80,8 +80,9 @@ def _pointgroup(args: Args) -> Path:
     from training.scannet.perception import pointgroup_examples
 
     if args.scannet:
-        return fit_pointgroup(pointgroup_examples(*on_scans.split(args), args.out), schedule(args), args.out)
-    return train_pointgroup(MeshLibrary(args.furniture), schedule(args), args.rooms, args.out)
+        scans = pointgroup_examples(*on_scans.split(args), args.out)
+        return fit_pointgroup(scans, schedule(args), args.out, args.start_from)
+    return train_pointgroup(MeshLibrary(args.furniture), schedule(args), args.rooms, args.out, args.start_from)
 
 
 def _scan_up(args: Args) -> Path:
@@ -150,6 +151,7 @@ def add_commands(commands: Commands) -> None:
     add_scannet(paper, "descriptions", "viewpoints")
     segmenter = commands.add_run("segmenter", _segmenter, "Train the RGB-D segmenter on rendered rooms or scans.", 4000)
     pointgroup = commands.add_run("pointgroup", _pointgroup, "Train PointGroup. Its --batch is in points.", 10000)
+    pointgroup.add_argument("--start-from", type=path, help="weights to continue from")
     for sub in (segmenter, pointgroup):
         add_scannet(sub)
     for sub, rooms in ((captioner, 200), (paper, 120), (segmenter, 600), (pointgroup, 300)):

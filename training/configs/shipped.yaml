@@ -19,7 +19,11 @@
 - {command: captioner, out: runs/shipped/captioner, export: runs/shipped/captioner.safetensors}
 - {command: segmenter, out: runs/shipped/segmenter, export: runs/shipped/segmenter.safetensors,
    rooms: 1250, steps: 10000, learning_rate: 0.002, precision: bf16-mixed, network: {dim: 192, edge_dim: 64, rounds: 5}}
-- {command: pointgroup, rooms: 900, steps: 10000, out: runs/shipped/pointgroup, export: runs/shipped/pointgroup.safetensors}
+# The shipped file's first stage had plainer rooms than today's: see its card.
+- {command: pointgroup, rooms: 900, steps: 10000, network: {grouping: 0, cores: true}, out: runs/shipped/pointgroup-1}
+- {command: pointgroup, start_from: runs/shipped/pointgroup-1/pointgroup.safetensors, network: {grouping: 128},
+   rooms: 400, steps: 3000, optimizer: muon, learning_rate: 0.002, weight_decay: 0.05,
+   out: runs/shipped/pointgroup-2, export: runs/shipped/pointgroup.safetensors}
 - {command: scan-up, out: runs/shipped/scan-up, export: runs/shipped/scan-up.safetensors}
 - {command: names, out: runs/shipped/names.safetensors}
 - {command: mapping, out: runs/shipped/mapping.safetensors}

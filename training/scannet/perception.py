@@ -18,6 +18,7 @@ from refer_nodes.nn.patches import PatchEncoder
 from refer_nodes.perception.planes import floor_of_cloud
 from refer_nodes.perception.pointgroup.network import VOXEL
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
+from refer_nodes.perception.scan_model import by_shape
 from training.cache import Tensors, cached
 from training.pointgroup.data import scan_of
 from training.scannet.dataset import ScanNet
@@ -75,7 +76,7 @@ def segment_scans(data: ScanNet, names: Sequence[str], segment: CloudSegmenter, 
     waiting = [name for name in names if not (folder / f"{name}.txt").exists()]
     for name in tqdm(waiting, "Scans", mininterval=10):
         cloud, instances = data.scan(name).cloud, []
-        for found in segment(cloud, floor_of_cloud(cloud.points)):
+        for found in by_shape(segment, cloud, floor_of_cloud(cloud.points)):
             near = KDTree(found.cloud.points).query(cloud.points, distance_upper_bound=0.8 * VOXEL)[0]
             label, score = found.detection.label, found.detection.score
             instances.append(Instance(label, nyu40.get(label, OTHER_FURNITURE), np.flatnonzero(near < np.inf), score))

@@ -5,12 +5,25 @@ import torch
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from refer_nodes.classes import priors
 from refer_nodes.geometry.voxels import voxel_keys
 from refer_nodes.nn.sparse import neighbour_rows
 
 _CELLS = (0.06, 0.04)  # metres; points in the same or touching cells join
 _CORE_CELL, _CORE_VOXELS, _CORE_REACH = 0.06, 6, 0.35
 _LEAST_VOXELS = 12
+
+
+class Families:
+    """Each voxel's likeliest family, from the probabilities of a network's classes; -1 for wall, floor and ceiling."""
+
+    def __init__(self, classes: tuple[str, ...]) -> None:
+        names, family = np.unique([known.family for known in priors.classes().values()], return_inverse=True)
+        self._members = torch.from_numpy(priors.as_known_classes(classes) @ np.eye(len(names), dtype="f4")[family])
+        self._numbers = np.where(names == "structure", -1, np.arange(len(names)))
+
+    def __call__(self, probabilities: torch.Tensor) -> np.ndarray:
+        return self._numbers[(probabilities @ self._members.to(probabilities)).argmax(dim=1).cpu().numpy()]
 
 
 def _components(points: np.ndarray, kinds: np.ndarray, cell: float) -> np.ndarray:

@@ -1,16 +1,19 @@
 """The backbone with its semantic and offset branches, and ScoreNet. M voxels, P proposals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import nn
 
+from refer_nodes.classes.priors import prior
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.voxels import voxel_means
 from refer_nodes.nn.layers import mlp
 from refer_nodes.nn.sparse import SparseEncoder, SparseVoxels
 from refer_nodes.nn.unet import SparseUNet
+from refer_nodes.perception.pointgroup.grouping import Grouper, Nodes
 
 VOXEL = 0.05
 _FEATURES = 9
@@ -25,6 +28,7 @@ class PointGroupConfig:
     depth: int = 1
     head: int = 64
     cores: bool = False  # whether ScoreNet has learnt to judge that set of proposals
+    grouping: int = 0  # the width of the network that groups superpoints; 0 for the paper's clustering and ScoreNet
 
 
 def cloud_input(cloud: Cloud, floor: float) -> tuple[SparseVoxels, np.ndarray, Cloud]:
@@ -52,13 +56,23 @@ class PointGroup(nn.Module):
         self.backbone = SparseUNet(_FEATURES, config.channels, config.depth)
         self.semantics = mlp(width, config.head, len(config.classes))
         self.offsets = mlp(width, config.head, 3)
-        self.score_encoder = SparseEncoder(width, config.score_channels)
-        self.score = mlp(config.score_channels[-1] + width + 4, 48, 1)
+        if config.grouping:
+            things = [prior(name).family != "structure" for name in config.classes]
+            self.grouper = Grouper(_FEATURES + width, things, config.grouping)
+        else:
+            self.score_encoder = SparseEncoder(width, config.score_channels)
+            self.score = mlp(config.score_channels[-1] + width + 4, 48, 1)
 
     def forward(self, voxels: SparseVoxels) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """(M, C) features, (M, classes) logits, and (M, 3) metres to the middle of each voxel's object."""
         features = self.backbone(voxels)
         return features, self.semantics(features), 0.3 * self.offsets(features)
+
+    def nodes(self, voxels: SparseVoxels, points: torch.Tensor, outputs: Sequence[torch.Tensor]) -> Nodes:
+        """Superpoints, from the voxels' (M, 3) points above the floor, and what `forward` made of them."""
+        features, logits, offsets = (part.float() for part in outputs)
+        features, probabilities = torch.cat([voxels.features, features], dim=1), logits.detach().softmax(dim=1)
+        return self.grouper.nodes(features, voxels.coords[:, 0], points, offsets.detach(), probabilities)
 
     def score_logits(self, features: torch.Tensor, points: np.ndarray, proposals: list[np.ndarray]) -> torch.Tensor:
         """(P,), for proposals given as indexes of voxels. Each is scaled to a small grid of its own."""
