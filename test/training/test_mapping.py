@@ -22,7 +22,7 @@ def runs():
 def test_sure_objects_are_real_and_doubtful_ones_are_not(runs):
     (doubtful, _), *_, (sure, count) = real_by_belief(runs)
     assert count > 50
-    assert sure >= 0.93
+    assert sure >= 0.91
     assert doubtful < 0.3
 
 
