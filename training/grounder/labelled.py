@@ -130,7 +130,7 @@ class LabelledBatches:
         config, mirror = self.network.config, self.mirror and rng.random() < 0.5
         if self.cache:  # the robot preset's inputs do not depend on the yaw
             path = self.cache / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}-{mirror:d}.pt"
-            stored = (Scene, SceneObject, Box, SceneInput, SparseVoxels)
+            stored = (Scene, SceneObject, Support, Box, SceneInput, SparseVoxels)
             scene, inputs, shapes = cached(path, lambda: self._encoded(name, mirror, 0.0), stored)
         else:
             scene, inputs, shapes = self._encoded(name, mirror, rng.uniform(-math.pi, math.pi))
