@@ -18,7 +18,7 @@ from refer_nodes.grounding.inputs import SceneInput, class_index, label_input, l
 from refer_nodes.grounding.network import InstanceRefer
 from refer_nodes.nn.sparse import SparseVoxels
 from refer_nodes.nn.text import WordVectors
-from refer_nodes.scene import ObjectId, Scene, SceneObject
+from refer_nodes.scene import ObjectId, Scene, SceneObject, Support
 from training.cache import cached
 from training.grounder.data import IGNORED, POSITIVE_IOU, Batch, Batches, RoomSample, batch_of, truth_of
 from training.language.descriptions import Description
