@@ -4,7 +4,6 @@
 #         wall-like, floor-like: lies in that plane; pictorial: may show people;
 #         leafy: looks grey against a window
 #   least_depth  as in families.yaml
-#   part_of  what a detector may report it as a part of
 #   also  other names, by which it is recognised too, and by which detectors may report it
 structure:
   wall: {is: wall-like pictorial, also: [bare wall, tiled wall, pillar, column]}
@@ -72,9 +71,9 @@ lamp:
 plant:
   plant: {size: [.15, 3.5, 3.2], is: leafy, also: [potted plant, houseplant]}
   flowers: {size: [.12, 1, 1.2]}
-  vase: {size: [.08, .8, 1.3], part_of: plant}
+  vase: {size: [.08, .8, 1.3]}
 bin:
-  trash can: {size: [.2, 1, 1.3], is: standing, also: [garbage bin], part_of: plant}
+  trash can: {size: [.2, 1, 1.3], is: standing, also: [garbage bin]}
   recycling bin: {size: [.25, 1, 1.3], is: standing}
   bucket: {size: [.15, .6, .6]}
   laundry hamper: {size: [.35, .9, 1.1]}
@@ -84,13 +83,13 @@ box:
   tissue box: {size: [.08, .35, .25]}
 dish:
   basket: {size: [.15, 1, .6], also: [wicker basket]}
-  bowl: {size: [.06, .6, .3], part_of: plant}
+  bowl: {size: [.06, .6, .3]}
   plate: {size: [.1, .5, .25]}
   tray: {size: [.2, .8, .2]}
-  pot: {size: [.12, .6, .4], also: [cooking pot, frying pan], part_of: plant}
+  pot: {size: [.12, .6, .4], also: [cooking pot, frying pan]}
   dish rack: {size: [.25, 1.4, .8]}
 cup:
-  cup: {size: [0, .3, .3], also: [mug], part_of: plant}
+  cup: {size: [0, .3, .3], also: [mug]}
   wine glass: {size: [0, .3, .35]}
 bottle:
   bottle: {size: [0, .45, .6]}

@@ -25,7 +25,6 @@ class Prior:
     size: tuple[float, ...] = (0.0, math.inf, math.inf)
     traits: tuple[str, ...] = ()
     also: tuple[str, ...] = ()
-    part_of: str = ""
     legs: float | None = None
     seen_share: float = 0.7
     least_height: float = 0.0

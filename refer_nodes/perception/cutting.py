@@ -15,7 +15,7 @@ _SURROUNDINGS = 0.2  # how far round a box to look for what continues beyond it,
 
 
 def distinct(detections: list[Detection]) -> list[Detection]:
-    """Without second reports of one object, and without its parts."""
+    """Without second reports of one object."""
     kept: list[Detection] = []
     for detection in sorted((found for found in detections if found.area > 0), key=lambda found: -found.score):
         overlaps = ((other, detection.shared_area(other)) for other in kept)
@@ -24,14 +24,7 @@ def distinct(detections: list[Detection]) -> list[Detection]:
             for other, shared in overlaps
         ):
             kept.append(detection)
-    return [
-        part
-        for part in kept
-        if not any(
-            priors.prior(part.label).part_of == whole.label and part.shared_area(whole) > 0.8 * part.area
-            for whole in kept
-        )
-    ]
+    return kept
 
 
 def _central(box: np.ndarray) -> np.ndarray:

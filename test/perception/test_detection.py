@@ -24,13 +24,13 @@ def test_the_demo_room_is_mapped_as_it_was_furnished(demo_scene):
     assert len(demo_scene.things) <= 9
 
 
-def test_second_reports_and_parts_are_dropped():
+def test_second_reports_are_dropped():
     plant, pot, cup = (
         Detection("plant", 0.9, (0, 0, 100, 200)),
         Detection("vase", 0.95, (20, 120, 80, 200)),
         Detection("book", 0.7, (0, 0, 20, 20)),
     )
-    assert distinct([cup, pot, Detection("plant", 0.7, (5, 5, 100, 190)), plant]) == [plant, cup]
+    assert distinct([cup, pot, Detection("plant", 0.7, (5, 5, 100, 190)), plant]) == [pot, plant, cup]
 
 
 def test_a_folder_that_holds_no_detector_is_named(tmp_path):
