@@ -69,14 +69,17 @@ def with_arms(objects: Sequence[SceneObject]) -> list[SceneObject]:
     """Such an object's `box` becomes its largest arm. With nothing in its corner, it keeps the box round it all."""
     laid_out, layout = list(objects), Layout([item.box for item in objects])
     swallowed: dict[int, list[int]] = defaultdict(list)
-    for inner, outer in zip(*boxes_over(layout.center, layout, 0.0, 0.0), strict=True):
+    # The tightest box round an L may lie along its diagonal, and so hold only half of its corner.
+    for inner, outer in zip(*boxes_over(layout.center, layout, _LEAST_SPAN, 0.0), strict=True):
         # What lies on a thing hides its surface, and so leaves a false corner.
         if layout.bottom[inner] < layout.bottom[outer] + _SAME_FLOOR and layout.volume[inner] < layout.volume[outer]:
             swallowed[outer] += [inner] * (not objects[inner].is_structure)
     for index, inside in swallowed.items():
         item = objects[index]
         if inside and item.cloud and not (item.arms or item.is_structure) and layout.width[index] > _LEAST_SPAN:
-            arms = arms_of(item.box, item.cloud.points)
-            if arms and not np.any([arm.contains(layout.center[inside]) for arm in arms], axis=0).all():
+            centers = layout.center[inside]
+            centers = centers[_squared(item.box, item.cloud.points).contains(centers)]
+            arms = arms_of(item.box, item.cloud.points) if len(centers) else ()
+            if arms and not np.any([arm.contains(centers) for arm in arms], axis=0).all():
                 laid_out[index] = replace(item, box=arms[0], arms=arms)
     return laid_out
