@@ -70,7 +70,11 @@ def with_arms(objects: Sequence[SceneObject]) -> list[SceneObject]:
     laid_out, layout = list(objects), Layout([item.box for item in objects])
     swallowed: dict[int, list[int]] = defaultdict(list)
     # The tightest box round an L may lie along its diagonal, and so hold only half of its corner.
-    for inner, outer in zip(*boxes_over(layout.center, layout, _LEAST_SPAN, 0.0), strict=True):
+    squares = [
+        replace(one.box, size=(side, side, one.box.size[2]))
+        for one, side in zip(objects, layout.length.tolist(), strict=True)
+    ]
+    for inner, outer in zip(*boxes_over(layout.center, Layout(squares), 0.0, 0.0), strict=True):
         # What lies on a thing hides its surface, and so leaves a false corner.
         if layout.bottom[inner] < layout.bottom[outer] + _SAME_FLOOR and layout.volume[inner] < layout.volume[outer]:
             swallowed[outer] += [inner] * (not objects[inner].is_structure)
