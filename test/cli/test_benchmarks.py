@@ -22,13 +22,6 @@ def test_scores(real_data, queries, bars):
     check(real_data, real_data / queries, bars)
 
 
-@pytest.fixture(scope="module")
-def office_map(real_data, tmp_path_factory):
-    path = tmp_path_factory.mktemp("office") / "office.map"
-    subprocess.run([REFER3D, "map", real_data / "office", "-o", path], check=True, capture_output=True)
-    return path
-
-
 @pytest.mark.parametrize(("queries", "bars"), [("office.jsonl", "all=90"), ("office_phrases.jsonl", "all=58")])
 def test_the_office(real_data, tmp_path, office_map, queries, bars):
     located = (query | {"scene": str(office_map)} for query in read(real_data / queries))

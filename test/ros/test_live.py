@@ -16,8 +16,10 @@ from support import REFER3D
 from refer_nodes import msg
 from refer_nodes.cli.demo import RECORDING
 from refer_nodes.geometry.boxes import Box, aligned_iou, vector3
+from refer_nodes.mapping.storage import load_map
 from refer_nodes.ros.client import connect
-from refer_nodes.ros.conversions import object_from
+from refer_nodes.ros.conversions import object_from, scene_from
+from training.mapping.steadiness import kept
 
 pytestmark = pytest.mark.slow
 
@@ -28,7 +30,7 @@ def true_box(real_data, text):
     return Box(vector3((low + high) / 2), vector3(high - low))
 
 
-def test_the_office_bag_over_dds(real_data):
+def test_the_office_bag_over_dds(real_data, office_map):
     with nodes(f"bag:={real_data / 'office'}") as graph, connect() as client:
         assert client.wait_for_replay(400, graph.check)
         goals = client.collect(PoseStamped, "goal", 1)
@@ -56,6 +58,12 @@ def test_the_office_bag_over_dds(real_data):
             < np.hypot(goals[0].pose.position.x - plant["center"][0], goals[0].pose.position.y - plant["center"][1])
             < 2
         )
+
+        maps = client.collect(msg.ObjectArray, "objects")
+        assert client.wait(lambda: maps, 20)
+        offline, live = load_map(office_map).things, scene_from(maps[-1]).things
+        print(f"live: {kept(offline, live)} of {len(offline)} kept, {len(live)} in all")
+        assert kept(offline, live) >= 0.9 * max(len(offline), len(live))
 
         judge, right = runpy.run_path(str(real_data.parent / "score.py"))["judge"], defaultdict(list)
         for query in map(json.loads, (real_data / "office.jsonl").read_text().splitlines()):
