@@ -37,7 +37,9 @@ class MapConfig:
     touch: float = 0.07  # within which two views' points are the same surface
     core: tuple[float, float] = (0.6, 0.2)  # views agree on a voxel above this quantile of support, or share of views
     leak_slack: float = 0.15  # of the size of the part that views agree on; what lies farther out has leaked in
+    sure_voxel: float = 0.7  # summed scores; with more, and joined to the rest, it is no leak
     box_trim: float = 0.01  # the share of points left outside each face of a box
+    lit_enough: float = 0.15  # an instance's mean exposure, for it to count
     least_exposure: float = 0.01  # a surface seen in the dark is an obstacle still, but its colour is unknown
 
     # Association

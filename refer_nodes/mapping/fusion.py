@@ -47,7 +47,9 @@ def add_view(evidence: Evidence, frame: Frame, view: View, judge: Judge = fitted
     lasting = surface.valid & ~view.passing
     seen = _Seen(surface.cloud(lasting), Cloud(frustum), frame.has_color, sight.exposure[lasting])
     boxes = {}
-    for track, instances in _fuse(evidence, view.instances, sight, seen, judge).items():
+    # Perception finds regions in the dark too, by depth alone. Their names and colours would spoil what is known.
+    lit = [one for one in view.instances if not frame.has_color or sight.exposure[one.cells].mean() > MAP.lit_enough]
+    for track, instances in _fuse(evidence, lit, sight, seen, judge).items():
         boxes[track] = max((found.detection for found in instances), key=lambda found: found.area).box
         track.last_seen = frame.stamp or track.last_seen
         if frame.has_color:

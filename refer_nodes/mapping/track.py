@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import Box, Vector3, fit_box
@@ -27,6 +28,14 @@ def _flattened(label: str, box: Box, points: np.ndarray) -> Box:
     low, middle, high = np.quantile(local[:, :2], [0.25, 0.5, 0.75], axis=0)
     thin = int(np.argmin(high - low))
     return fit_box(points[np.abs(local[:, thin] - middle[thin]) <= 0.015 + 1.5 * (high - low)[thin]], MAP.box_trim)
+
+
+def _joined(points: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """(N,) mask of the points that a chain of touching ones links to one of the `seeds` mask."""
+    ends = Cloud(points).tree.query_pairs(MAP.touch, output_type="ndarray").T
+    links = sparse.coo_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=(len(points),) * 2)
+    pieces = sparse.csgraph.connected_components(links, directed=False)[1]
+    return np.isin(pieces, pieces[seeds])
 
 
 class Track:
@@ -113,6 +122,11 @@ class Track:
         low, high = np.quantile(self.voxels.points[core], [MAP.box_trim, 1 - MAP.box_trim], axis=0)
         slack = MAP.box_margin + MAP.leak_slack * (high - low).max()
         near = ((self.voxels.points > low - slack) & (self.voxels.points < high + slack)).all(axis=1)
+        # But the end of a couch that only one sure view has reached is joined to the rest, and no view has denied it.
+        undenied = (self.voxels.misses == 0) & (margin > MAP.sure_voxel)
+        if (undenied & ~near).any():
+            among = np.flatnonzero(undenied | core)
+            near[among[_joined(self.voxels.points[among], core[among])]] = True
         return self.voxels.cloud((margin > 0) & near)
 
     @cached_property

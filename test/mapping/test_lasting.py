@@ -89,3 +89,10 @@ def test_objects_walls_and_obstacles_follow_a_jump_together(jump, loaded):
             [item.box.center for item in things[:3]], [one.box.center for one in old.things], atol=0.01
         )
         assert scene.cloud.tree.query(old.cloud.points)[0].max() < 0.05
+
+
+def test_the_end_of_a_thing_that_one_view_alone_reached_is_part_of_it():
+    table, walk = Box((0.0, 1.0, 0.375), (3.0, 0.8, 0.75)), Walk()
+    stage = Stage([("table", "table", table, BROWN)])
+    (found,) = walk.see(stage, [1.5] * 4 + [0.1], y=-1.0, heading=np.pi / 2, masks=True)
+    assert found.box.size[0] > 2.7

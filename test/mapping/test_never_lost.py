@@ -122,3 +122,8 @@ def test_a_loaded_map_and_its_edits_outlast_the_time_before_the_robot_is_localis
 
 def test_a_scene_can_be_pickled_with_its_evidence(mapped):
     assert listing(scene_of(evidence_of(pickle.loads(pickle.dumps(mapped)))).things) == listing(mapped.things)
+
+
+def test_what_is_detected_in_the_dark_changes_no_colour(mapped):
+    after = Walk(mapped).see(Stage(), [0.0] * 8, change=lit(lambda color: color // 64))
+    assert [item.color for item in after] == [item.color for item in mapped.things]
