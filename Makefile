@@ -4,7 +4,7 @@ PYTHON ?= $(if $(ROS_DISTRO),python3,$(or $(shell command -v python$(file < .pyt
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint
+.PHONY: install demo test test-nodes test-rest lint
 
 install: $(INSTALLED)
 
@@ -25,5 +25,14 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Two halves of about equal length, side by side. Those that use DDS are all in the first.
+NODE_TESTS := test/ros test/thor test/cli/test_cases.py test/cli/test_commands.py
+
 test: lint
-	$(BIN)/pytest
+	$(MAKE) --jobs 2 --keep-going --output-sync test-nodes test-rest
+
+test-nodes:
+	$(BIN)/pytest $(NODE_TESTS)
+
+test-rest:
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(addprefix --ignore ,$(NODE_TESTS))

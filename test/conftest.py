@@ -1,5 +1,4 @@
 import os
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -20,15 +19,6 @@ def real_data():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"the evaluation data is not at {folder}")
     return folder
-
-
-@pytest.fixture(scope="session")
-def office_map(real_data, tmp_path_factory):
-    from support import REFER3D
-
-    path = tmp_path_factory.mktemp("office") / "office.map"
-    subprocess.run([REFER3D, "map", real_data / "office", "-o", path], check=True, capture_output=True)
-    return path
 
 
 @pytest.fixture(scope="session")

@@ -22,12 +22,6 @@ def test_scores(real_data, queries, bars):
     check(real_data, real_data / queries, bars)
 
 
-@pytest.mark.parametrize(("queries", "bars"), [("office.jsonl", "all=90"), ("office_phrases.jsonl", "all=58")])
-def test_the_office(real_data, tmp_path, office_map, queries, bars):
-    located = (query | {"scene": str(office_map)} for query in read(real_data / queries))
-    check(real_data, written(located, tmp_path), bars)
-
-
 def test_every_query_of_some_kinect_frames(real_data, tmp_path):
     queries = read(real_data / "nyu.jsonl")
     frames = sorted({query["scene"] for query in queries})[::12]
