@@ -32,7 +32,7 @@ test: lint
 	$(MAKE) --jobs 2 --keep-going --output-sync test-nodes test-rest
 
 test-nodes:
-	$(BIN)/pytest $(NODE_TESTS)
+	OMP_WAIT_POLICY=passive $(BIN)/pytest $(NODE_TESTS)
 
 test-rest:
 	OMP_NUM_THREADS=1 $(BIN)/pytest $(addprefix --ignore ,$(NODE_TESTS))

@@ -50,7 +50,7 @@ def test_prepare_train_evaluate_export_and_load(root, data, glove, tmp_path, cap
     train, val = (("--descriptions", root / f"ScanRefer_filtered_{split}.json") for split in ("train", "val"))
     weights, predicted = tmp_path / "exported.safetensors", ("--predictions", root / "pointgroup")
     assert run("prepare", *data, *train, *predicted, "--instances", "predicted", "--workers", 2) == 0
-    shorter = "--epochs", 10, "--batch", 64, "--per-scan", 64, "--learning-rate", 0.01, "--network", SMALL
+    shorter = "--epochs", 18, "--batch", 64, "--per-scan", 64, "--learning-rate", 0.01, "--network", SMALL
     command = "train", "paper-scanrefer", *data, *train, *predicted, "--glove", glove, "--out", tmp_path, *shorter
     assert run(*command, "--export", weights) == 0
     capsys.readouterr()
