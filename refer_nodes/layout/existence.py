@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from refer_nodes.classes import priors
 from refer_nodes.mapping.config import MAP
 from refer_nodes.mapping.evidence import Evidence
-from refer_nodes.mapping.models import Model, shipped_models
+from refer_nodes.mapping.models import shipped_models
 from refer_nodes.mapping.summary import Summaries
 from refer_nodes.mapping.track import Track
 
@@ -79,11 +79,11 @@ def features(tracks: Sequence[Track], evidence: Evidence) -> np.ndarray:
     return np.column_stack(columns)
 
 
-def beliefs(tracks: Sequence[Track], evidence: Evidence, model: Model | None = None) -> dict[Track, float]:
+def beliefs(tracks: Sequence[Track], evidence: Evidence) -> dict[Track, float]:
     """A list or a scan gives its objects' probabilities itself. Views that miss one lower it in proportion."""
     belief = {track: track.given.score if track.given else track.mean_score for track in tracks}
     solid = [track for track in tracks if len(track.voxels)]
     if any(track.most_cells for track in solid):
-        fitted = (model or shipped_models().existence)(features(solid, evidence)).tolist()
+        fitted = shipped_models().existence(features(solid, evidence)).tolist()
         belief |= {track: one for track, one in zip(solid, fitted, strict=True) if track.most_cells and not track.given}
     return belief | {track: 1.0 for track in tracks if track.is_edited and not track.given}
