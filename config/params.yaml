@@ -22,6 +22,7 @@
     glove: ""
     namer: google/siglip-base-patch16-224
     goal_clearance: 0.35
+    occupancy_topic: ""
 /**/captioner:
   ros__parameters:
     weights: ""

@@ -2,7 +2,7 @@
 #   size  generous bounds in metres: the least of its longest side, the most of its length, the most of its height
 #   is    standing: reaches the floor; raised: is off it; flat: lies in a wall; glazed: has a front that returns no depth;
 #         wall-like, floor-like: lies in that plane; pictorial: may show people;
-#         leafy: looks grey against a window
+#         leafy: looks grey against a window; passable: a robot may go through it; recessed: may be set into a wall
 #   least_depth  as in families.yaml
 #   also  other names, by which it is recognised too, and by which detectors may report it
 structure:
@@ -41,10 +41,10 @@ shelf:
   bookshelf: {size: [.6, 6, 2.9], is: standing, also: [bookcase]}
   shelf: {size: [.4, 5, 2.6], also: [wall shelf, shelving rack]}
 door:
-  door: {size: [1.2, 2.2, 2.9], is: standing flat wall-like, also: [doorway, door frame, glass door, elevator door]}
+  door: {size: [1.2, 2.2, 2.9], is: standing flat wall-like passable recessed, also: [doorway, door frame, glass door, elevator door]}
 window:
-  window: {size: [.4, 7, 3.2], is: flat}
-  blinds: {size: [.5, 6, 3], is: flat, also: [window blinds]}
+  window: {size: [.4, 7, 3.2], is: flat recessed}
+  blinds: {size: [.5, 6, 3], is: flat recessed, also: [window blinds]}
 curtain:
   curtain: {size: [.7, 7, 3.3]}
   shower curtain: {size: [.9, 2.5, 2.5]}
@@ -134,7 +134,7 @@ paper roll:
 # Each of these is a family of its own.
 alone:
   sink: {size: [.22, 1.6, 1.1], is: raised, also: [washbasin]}
-  radiator: {size: [.4, 4, 1.9]}
+  radiator: {size: [.4, 4, 1.9], is: recessed}
   range hood: {size: [.45, 1.3, 1.3], is: raised}
   fireplace: {size: [.7, 2.6, 2.2], is: standing}
   stairs: {size: [.9, 6, 3.5], is: standing}

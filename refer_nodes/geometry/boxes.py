@@ -55,8 +55,13 @@ class Box:
     def to_local(self, points: np.ndarray) -> np.ndarray:
         return (points - self.center) @ yaw_rotation(self.yaw)
 
-    def contains(self, points: np.ndarray, margin: float = 0.0) -> np.ndarray:
+    def contains(self, points: np.ndarray, margin: float | np.ndarray = 0.0) -> np.ndarray:
         return (np.abs(self.to_local(points)) <= np.array(self.size) / 2 + margin).all(axis=-1)
+
+    def footprint_distance(self, points: np.ndarray) -> np.ndarray:
+        """From (N, 3) points, seen from above; 0 within the footprint."""
+        x, y, _ = np.abs(self.to_local(points)).T
+        return np.hypot((x - self.size[0] / 2).clip(min=0), (y - self.size[1] / 2).clip(min=0))
 
     def axis_aligned(self) -> "Box":
         return Box(self.center, vector3(np.abs(yaw_rotation(self.yaw)) @ self.size))

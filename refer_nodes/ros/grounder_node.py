@@ -18,7 +18,7 @@ from refer_nodes.nn.pins import NAMER
 from refer_nodes.ros import conversions
 from refer_nodes.ros.answer_view import AnswerView
 from refer_nodes.ros.base import ReferNode, latched
-from refer_nodes.ros.goal_output import GoalOutput
+from refer_nodes.ros.goal_output import GoalOutput, grid_topics
 from refer_nodes.ros.latest_map import LatestMap
 from refer_nodes.ros.names import robot_topic
 from refer_nodes.ros.requests import listen, serve
@@ -38,6 +38,8 @@ class GrounderNode(ReferNode):
             "goal_topic", "goal", "Where goals go; other relative names are in the robot's namespace"
         )
         self._goal_topic = "goal" if topic in ("", "goal") else robot_topic(topic, self.robot)
+        grid = self.parameter("occupancy_topic", "", "A grid for goals; empty for Nav2's costmap or else map; or none")
+        self._grid_topics = grid_topics(grid, self.robot)
         weights = self.parameter("weights", "", "InstanceRefer weights; empty for the shipped ones")
         glove = self.parameter("glove", "", "The GloVe file of paper-preset weights")
         namer = self.parameter("namer", NAMER, "The mapper's namer, to search by appearance; empty for labels alone")
@@ -46,7 +48,8 @@ class GrounderNode(ReferNode):
 
     def connect(self) -> None:
         self._answers = self.create_publisher(msg.Grounding, "grounding", latched(10))
-        self._goals, self._view = GoalOutput(self, self._goal_topic, self._clearance), AnswerView(self)
+        self._goals = GoalOutput(self, self._goal_topic, self._clearance, self._grid_topics)
+        self._view = AnswerView(self)
         self._captions: dict[str, msg.Caption] = {}
         # Finding a free spot takes longer than an answer, and no answer should wait for it.
         self._answered: deque[tuple[Answer, Scene]] = deque()
@@ -97,7 +100,9 @@ class GrounderNode(ReferNode):
         goal = None
         for answer, scene in [one for one in burst if one[0].status == "found"][-1:]:
             with self.dropping_bad("the goal"):
-                goal = self._goals.send(answer.matches[0], scene)
+                if isinstance(stand := self._goals.goals(scene).to(target := answer.matches[0]), str):
+                    raise InputError(f"the {target.label} has none: {stand}")
+                self._goals.publish(goal := stand, target, scene)
         for answer, scene in burst[-1:]:
             self._view.take(answer, scene.frame_id, goal if answer.status == "found" else None)
         self._view.draw(self._maps.scene, self._captions)

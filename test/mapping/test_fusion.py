@@ -5,13 +5,13 @@ import pytest
 from support import BLUE, RED, STAGED, Stage
 from walks import Walk
 
+from refer_nodes.dialogue.goals import Goals
 from refer_nodes.frame import Capture
 from refer_nodes.geometry.boxes import Box, aligned_iou
 from refer_nodes.geometry.transforms import rigid
 from refer_nodes.layout.scene import scene_of
 from refer_nodes.mapping.evidence import Evidence
 from refer_nodes.mapping.fusion import add_view
-from refer_nodes.mapping.goal import approach_pose
 from refer_nodes.mapping.keyframes import KeyframeGate
 from refer_nodes.mapping.packing import evidence_of
 from refer_nodes.perception.cutting import cut_out
@@ -131,11 +131,12 @@ def test_up_is_found_from_the_floor(views):
 def test_the_goal_stands_free_and_faces_the_object(views):
     scene = scene_of(fuse(views))
     table = STAGED["table"][1]
-    stand = approach_pose(scene, table, 0.35)
+    (mapped,) = (item for item in scene.things if item.label == "table")
+    stand = Goals(scene).to(mapped)
     spot = np.array([stand.x, stand.y, 0.3])
     assert table.contains(spot, 1.0)
     assert not any(box.contains(spot, 0.25) for _, box, _ in STAGED.values())
-    assert stand.yaw == pytest.approx(np.arctan2(1.0 - stand.y, -stand.x))
+    assert stand.yaw == pytest.approx(np.arctan2(mapped.box.center[1] - stand.y, mapped.box.center[0] - stand.x))
 
 
 def test_keyframes_need_motion_or_patience():

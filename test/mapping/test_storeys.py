@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from support import STAGED, Stage, lounge
 from walks import Walk
 
+from refer_nodes.dialogue.goals import Goals
 from refer_nodes.geometry.storeys import Storeys
 from refer_nodes.geometry.transforms import rigid
-from refer_nodes.mapping.goal import approach_pose
 from refer_nodes.mapping.structure import Structure
 from refer_nodes.perception.planes import storeys_of_cloud
 from refer_nodes.scene import Scene
@@ -31,7 +31,7 @@ def test_each_storey_has_its_objects_floor_and_walls(heights):
         own = {item.label: item for item in scene.things if storeys.number(item.box.center[2]) == number}
         assert sorted(own) == sorted(STAGED)
         assert own["table"].box.bottom == pytest.approx(floor, abs=0.05)
-        stand = approach_pose(scene, own["table"].box, 0.35)
+        stand = Goals(replace(scene, robot=None)).to(own["table"])
         assert not own["table"].box.contains(np.array([stand.x, stand.y, floor + 0.3]), 0.25)
     assert max(item.box.size[2] for item in scene.objects if item.label == "wall") < 2.7
     resumed = Walk(scene).see(stage, [0.3], change=raised(heights[-1]))

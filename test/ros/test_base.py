@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped
 from lifecycle_msgs.msg import Transition
+from nav_msgs.msg import OccupancyGrid
 from peers import Manager, Screen
 from rcl_interfaces.msg import Log
 from rclpy.executors import SingleThreadedExecutor
@@ -23,11 +25,13 @@ from tf2_msgs.msg import TFMessage
 
 from refer_nodes import srv
 from refer_nodes.cli.demo import RECORDING
+from refer_nodes.dialogue.goals import NO_FLOOR
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.conversions import cloud_from
+from refer_nodes.ros.goal_output import GoalOutput, grid_topics
 from refer_nodes.ros.map_output import MapOutput
 from refer_nodes.ros.markers import MarkerPublisher, text_marker
 from refer_nodes.ros.player_node import PlayerNode
@@ -222,3 +226,43 @@ def test_a_surveyed_map_whose_z_is_not_up_is_shown_to_the_millimetre():
         np.median(floor, axis=0), abs=1e-3
     )
     assert max(abs(end.y) for box in screen.shown("boxes") for end in box.points) < 1000
+
+
+class Guide(ReferNode):
+    def __init__(self):
+        super().__init__("grounder")
+
+    def connect(self):
+        self.output = GoalOutput(self, "goal", 0.35, grid_topics("", self.robot))
+
+
+def test_goals_follow_the_costmap_or_else_the_map_if_it_is_in_our_frame():
+    def grid(value, frame_id="map"):
+        message = OccupancyGrid(data=[value] * 100)
+        message.header.frame_id, info = frame_id, message.info
+        info.width, info.height, info.resolution = 10, 10, 1.0
+        info.origin.position.x = info.origin.position.y = -5.0
+        return message
+
+    scene = lounge()
+    couch = scene.objects[1]
+    with spinning(Guide) as (node, client):
+        goals, sent = node.output.goals, client.collect(PoseStamped, "goal", 1)
+        maps, costmaps = (
+            client.node.create_publisher(OccupancyGrid, f"/r5/{name}", latched())
+            for name in ("map", "global_costmap/costmap")
+        )
+        stand = goals(scene).to(couch)
+        maps.publish(grid(-1))
+        assert client.wait(lambda: goals(scene).to(couch) == NO_FLOOR, 10)
+        costmaps.publish(grid(80))  # which in a map would be a wall
+        assert client.wait(lambda: not isinstance(goals(scene).to(couch), str), 10)
+        kept = goals(scene)
+        for message in (grid(80), OccupancyGrid(data=[0])):
+            costmaps.publish(message)
+            client.spin(0.2)
+            assert goals(scene) is kept
+        costmaps.publish(grid(0, "odom"))
+        assert client.wait(lambda: goals(scene).to(couch) == NO_FLOOR, 10)
+        assert client.wait(lambda: node.output.publish(stand, couch, scene) or sent, 10)
+        assert (sent[0].pose.position.x, sent[0].pose.position.y) == (stand.x, stand.y)

@@ -10,11 +10,11 @@ import numpy as np
 
 from refer_nodes import srv
 from refer_nodes.captioning.truths import Truths
+from refer_nodes.dialogue.goals import Goals
 from refer_nodes.frame import Frame
 from refer_nodes.geometry.boxes import Box, aligned_iou, grown_iou
 from refer_nodes.geometry.transforms import heading_of
 from refer_nodes.grounding.answer import Answer
-from refer_nodes.mapping.goal import approach_pose, footprint_distance
 from refer_nodes.ros import conversions
 from refer_nodes.scene import Pose2D, Scene, SceneObject
 from refer_nodes.thor.routes import Routes
@@ -28,7 +28,6 @@ _SEEN = 0.01  # of some frame; what is smaller is not asked for
 _STAND_REACH, _MOST_STANDS, _TURNS = 1.8, 40, 8
 _PITCHES = (0.45, 0.15)
 _SUCCESS_REACH, _SUCCESS_ANGLE = 1.0, math.radians(60)
-_CLEARANCE = 0.35
 
 
 @dataclass
@@ -74,12 +73,12 @@ def _explore(agent: Agent, reachable: np.ndarray, keep_frames: bool) -> Explorat
 def _arrived(pose: Pose2D, box: Box, reach: float) -> bool:
     here = np.array([[pose.x, pose.y, 0]])
     off = math.remainder(heading_of(np.subtract(box.center, here[0])) - pose.yaw, math.tau)
-    return bool(footprint_distance(box, here)[0] <= reach and abs(off) < _SUCCESS_ANGLE)
+    return bool(box.footprint_distance(here)[0] <= reach and abs(off) < _SUCCESS_ANGLE)
 
 
 def _navigate(agent: Agent, goal: Pose2D | None, true: Box, reachable: np.ndarray) -> dict[str, float]:
     """Success is to end facing the true object, within a metre of it, or as near as one can get."""
-    routes, gaps = Routes(reachable, agent.pose), footprint_distance(true, np.pad(reachable, ((0, 0), (0, 1))))
+    routes, gaps = Routes(reachable, agent.pose), true.footprint_distance(np.pad(reachable, ((0, 0), (0, 1))))
     reach = max(_SUCCESS_REACH, gaps[np.isfinite(routes.lengths)].min() + 0.25)
     shortest, travelled = routes.lengths[gaps <= reach].min(), agent.drive(goal) if goal else 0.0
     success = goal is not None and _arrived(agent.pose, true, reach)
@@ -87,7 +86,7 @@ def _navigate(agent: Agent, goal: Pose2D | None, true: Box, reachable: np.ndarra
     return {"arrived": success, "spl": success * float(min(1.0, max(shortest, 0.25) / max(travelled, 0.25)))}
 
 
-def _ask(agent: Agent, question: Question, mapped: Scene) -> tuple[Answer, float, Pose2D | None]:
+def _ask(agent: Agent, question: Question, goals: Goals) -> tuple[Answer, float, Pose2D | None]:
     agent.goals.clear()
     start = time.perf_counter()
     answer = conversions.answer_from(agent.call(srv.Ground, "ground", text=question.text).answer)
@@ -99,7 +98,8 @@ def _ask(agent: Agent, question: Question, mapped: Scene) -> tuple[Answer, float
     # The grounder sends no goal for an ambiguous answer. With nobody to ask, the agent takes the likeliest.
     here, (x, y, _) = agent.pose, answer.best.box.center
     straight = Pose2D(x, y, math.atan2(y - here.y, x - here.x))
-    return answer, latency, approach_pose(mapped, answer.best.box, _CLEARANCE) or straight
+    goal = goals.to(answer.best)
+    return answer, latency, straight if isinstance(goal, str) else goal
 
 
 def _captions(agent: Agent, truth: Scene) -> list[dict[str, Any]]:
@@ -132,7 +132,8 @@ def run_episode(
         mapped = conversions.scene_from(agent.latest["objects"])
         mapped = replace(mapped, cloud=conversions.cloud_from(agent.latest["surfaces"]))
     asked = questions(truth, exploration.best_views, count, random.Random(f"{seed} {scene}"))
-    answers, captions, records = [_ask(agent, one, mapped) for one in asked], _captions(agent, truth), []
+    goals = Goals(mapped)
+    answers, captions, records = [_ask(agent, one, goals) for one in asked], _captions(agent, truth), []
     for question, (answer, latency, goal) in zip(asked, answers, strict=True):
         true = truth.objects[question.target].box
         record = {"text": question.text, "unique": question.unique, "status": answer.status, "latency": latency}
