@@ -11,7 +11,7 @@ find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
-rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs std_msgs)
+generate_interfaces(${interfaces} DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 
 option(INSTALL_PYTHON "Off under pip, which installs the Python code and the command itself" ON)
 if(INSTALL_PYTHON)

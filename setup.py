@@ -67,6 +67,7 @@ class BuildInterfaces(build_ext):
         options = {
             "BUILD_TESTING": "OFF",
             "INSTALL_PYTHON": "OFF",
+            "PYTHON_ONLY": "OFF" if ROS_IS_SOURCED else "ON",
             "PYTHON_INSTALL_DIR": "python",
             "CMAKE_INSTALL_PREFIX": stage,
             "CMAKE_INSTALL_RPATH": libraries,

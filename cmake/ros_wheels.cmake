@@ -11,3 +11,12 @@ function(drop_foreign_includes)
   endforeach()
 endfunction()
 cmake_language(DEFER CALL drop_foreign_includes)
+
+# No C++ program can use the wheels' messages, and their C++ type supports are most of the build.
+option(PYTHON_ONLY "On under pip, where no ROS distribution is sourced" OFF)
+macro(generate_interfaces)
+  if(PYTHON_ONLY)
+    list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces EXCLUDE REGEX "_cpp:")
+  endif()
+  rosidl_generate_interfaces(${PROJECT_NAME} ${ARGN})
+endmacro()
