@@ -1,6 +1,7 @@
 # What holds for every class of a family in classes.yaml. Lengths are in metres.
 #   is            bulky: never as flat as a wall; top: its level top may be all that is seen;
-#                 depicts: what lies flat in it is only pictured; open: what it carries is on it, even below its top
+#                 depicts: what lies flat in it is only pictured; open: what it carries is on it, even below its top;
+#                 stemmed: its top may stand on a stem that is too thin for a depth camera
 #   legs          how far above the floor what is seen of a standing one may begin
 #   seen_share    how little of its least size may be seen of a whole one
 #   least_*       below its height, length (longer side) or thickness (shorter side), it is something else;
@@ -15,8 +16,8 @@ shelf: {is: open, least_depth: .22}
 door: {least_height: 1.2, least_length: .45}
 picture: {is: depicts}
 screen: {least_height: .15}
-lamp: {legs: 1.6, seen_share: .25}
-plant: {is: bulky}
+lamp: {is: stemmed, legs: 1.6, seen_share: .25}
+plant: {is: bulky stemmed}
 cup: {is: bulky}
 bottle: {is: bulky}
 bag: {is: bulky}

@@ -47,6 +47,8 @@ class MapConfig:
     sample: int = 96  # points by which an object is compared
     reach: tuple[float, float, float] = (0.15, 0.15, 0.3)  # a stem or legs may be unseen between two parts of a thing
     box_margin: float = 0.05
+    least_part: float = 0.2  # the score of each of two parts, for a stem to join them
+    least_shelf: float = 0.01  # square metres of level surface under a thing, for it to stand on
     piece_of_edited: float = 0.6  # the share of its points that must lie on the edited object
 
     # Views that speak against a track
