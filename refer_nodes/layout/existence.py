@@ -17,7 +17,7 @@ _TRAITS = ("standing", "raised", "flat")
 
 def label_of(track: Track, floor: float | None) -> str:
     """Only the whole object shows whether it is too small, or too high up, for its likeliest label."""
-    return next((name for name in track.ranked_labels() if priors.could_be_whole(name, track.box, floor)), track.label)
+    return next((name for name in track.ranked_labels if priors.could_be_whole(name, track.box, floor)), track.label)
 
 
 def _own(track: Track, evidence: Evidence) -> list[float]:
@@ -45,9 +45,10 @@ def _among_others(pieces: Summaries) -> np.ndarray:
     """(N, F): how far each is a part of another, or a second reading of it. A phone on a poster lies in the poster."""
     near = KDTree(pieces.center).query_ball_point(pieces.center, np.linalg.norm(pieces.size, axis=1) / 2 + MAP.touch)
     outer, inner = np.repeat(np.arange(len(near)), list(map(len, near))), np.concatenate(list(near))
-    own, other = np.unique([np.r_[inner, outer], np.r_[outer, inner]], axis=1)
-    own, other = own[own != other], other[own != other]
-    within, around = (pieces.inside(*ends).all(axis=-1).mean(axis=1) for ends in ((own, other), (other, own)))
+    codes = np.unique([inner * len(near) + outer, outer * len(near) + inner])
+    own, other = np.divmod(codes[codes // len(near) != codes % len(near)], len(near))
+    within = pieces.share_inside(own, other)
+    around = within[np.lexsort((own, other))]  # each pair is there both ways round
     weaker, smaller = (values[other] / (values[own] + values[other]) for values in (pieces.strength, pieces.voxels))
     akin, sure = pieces.family[own] == pieces.family[other], pieces.score[other]
     overlaps = [
@@ -57,8 +58,8 @@ def _among_others(pieces: Summaries) -> np.ndarray:
         ~akin * around * sure,
         ~akin * within * sure * pieces.has("depicts")[other] * (pieces.size[own, :2].min(axis=1) < 2 * MAP.box_margin),
     ]
-    most = np.zeros((len(near), len(overlaps)))
-    np.maximum.at(most, own, np.column_stack(overlaps))
+    most, (linked, starts) = np.zeros((len(near), len(overlaps))), np.unique(own, return_index=True)
+    most[linked] = np.maximum.reduceat(np.column_stack(overlaps), starts)
     return most
 
 

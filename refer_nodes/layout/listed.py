@@ -22,6 +22,8 @@ class Listed:
 
     def stand_for(self, seen: SceneObject) -> bool:
         """Whether what was seen is one of these, which then keeps the name and the box that its user gave it."""
+        if not self._objects:
+            return False
         near = np.linalg.norm(self._centers - seen.box.center, axis=1) < self._radii
         return any(_is_view_of(self._objects[index], seen) for index in np.flatnonzero(near).tolist())
 

@@ -10,7 +10,7 @@ import numpy as np
 from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import Box, vector3
 from refer_nodes.geometry.cloud import UNKNOWN_COLOR
-from refer_nodes.layout.completion import deepened, hung
+from refer_nodes.layout.completion import Walls, deepened, hung
 from refer_nodes.layout.existence import beliefs, label_of
 from refer_nodes.layout.listed import Listed
 from refer_nodes.layout.reflections import reflections
@@ -49,11 +49,12 @@ def _perceived(track: Track, floor: float | None, walls: list[Box]) -> SceneObje
     return replace(item, is_blurred=track.is_scanned and item.embedding is not None)
 
 
-def _remembered(track: Track, floor: float | None, walls: list[Box]) -> SceneObject:
+def _remembered(track: Track, floor: float | None, walls: Walls) -> SceneObject:
     """A keyframe changes few tracks, and each change gives its track a new `solid`."""
-    inputs = track.solid, floor, walls if priors.has(track.label, "flat") else None
+    near = walls.near(track.solid) if any(priors.has(label, "flat") for label in track.ranked_labels) else []
+    inputs = track.solid, floor, near
     if track not in _laid_out or _laid_out[track][0] != inputs:
-        _laid_out[track] = inputs, _perceived(track, floor, walls)
+        _laid_out[track] = inputs, _perceived(track, floor, near)
     return _laid_out[track][1]
 
 
@@ -62,7 +63,8 @@ def things(evidence: Evidence) -> tuple[list[SceneObject], list[SceneObject]]:
     listed = Listed([track.given for track in evidence.tracks if track.given and not len(track.voxels)])
     shown: list[SceneObject] = []
     doubtful: list[SceneObject] = []
-    mirrored, walls_on = reflections(evidence.tracks, evidence), cache(evidence.structure.walls_on)
+    mirrored = reflections(evidence.tracks, evidence)
+    walls_on = cache(lambda floor: Walls(evidence.structure.walls_on(floor)))
     for track, belief in beliefs([one for one in evidence.tracks if one not in mirrored], evidence).items():
         floor = evidence.floor_under(track)
         item = track.given or replace(_remembered(track, floor, walls_on(floor)), score=belief)

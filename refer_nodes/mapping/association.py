@@ -38,11 +38,17 @@ class Pairs:
     def distances(self) -> np.ndarray:
         """(2, P, K) from the small one's samples to the large one, and back."""
         own, other = np.r_[self.small, self.large], np.r_[self.large, self.small]
-        found = np.empty((len(own), MAP.sample))
+        reach, samples = max(MAP.reach), self.pieces.samples[own]
+        # A small piece's sample repeats its points, and each is looked up once.
+        is_first = np.diff(self.pieces.samples, axis=1, prepend=np.nan).any(axis=-1)[own]
+        found = np.full(is_first.shape, reach)
         for index in np.unique(other):
-            tree, rows = self.pieces.each[index].cloud.tree, other == index
-            found[rows] = tree.query(self.pieces.samples[own[rows]], distance_upper_bound=max(MAP.reach))[0]
-        return found.clip(max=max(MAP.reach)).reshape(2, -1, MAP.sample)
+            rows = np.flatnonzero(other == index)
+            row, column = is_first[rows].nonzero()
+            tree = self.pieces.each[index].cloud.tree
+            found[rows[row], column] = tree.query(samples[rows[row], column], distance_upper_bound=reach)[0]
+        firsts = np.maximum.accumulate(is_first * np.arange(MAP.sample), axis=1)
+        return np.take_along_axis(found, firsts, axis=1).clip(max=reach).reshape(2, -1, MAP.sample)
 
     @cached_property
     def touching(self) -> np.ndarray:
@@ -53,9 +59,15 @@ class Pairs:
     @cached_property
     def features(self) -> np.ndarray:
         pieces, small, large = self.pieces, self.small, self.large
-        columns = [*self._of_one(0, small, large), *self._of_one(1, large, small)]
-        both = np.concatenate([pieces.in_box_of(small, large), pieces.in_box_of(large, large)], axis=1)
-        union, offset = np.ptp(both, axis=1) + MAP.object_voxel, pieces.center[small] - pieces.center[large]
+        every, local = np.arange(len(pieces.each)), pieces.in_box_of(small, large)
+        columns = [
+            *self._of_one(0, small, pieces.inside(local, large)),
+            *self._of_one(1, large, pieces.inside(pieces.in_box_of(large, small), small)),
+        ]
+        own = pieces.in_box_of(every, every)
+        low = np.minimum(local.min(axis=-1), own.min(axis=-1)[:, large])
+        high = np.maximum(local.max(axis=-1), own.max(axis=-1)[:, large])
+        union, offset = (high - low).T + MAP.object_voxel, pieces.center[small] - pieces.center[large]
         rise = (pieces.size[small, 2] - pieces.size[large, 2]) / 2
         columns += [
             self.distances.min(axis=(0, 2)) / max(MAP.reach),
@@ -71,14 +83,14 @@ class Pairs:
         ]
         return np.column_stack(columns)
 
-    def _of_one(self, side: int, own: np.ndarray, other: np.ndarray) -> list[np.ndarray]:
-        pieces, inside = self.pieces, self.pieces.inside(own, other)
+    def _of_one(self, side: int, own: np.ndarray, inside: np.ndarray) -> list[np.ndarray]:
+        pieces = self.pieces
         return [
             *((self.distances[side] < distance).mean(axis=1) for distance in _DISTANCES),
             self.touching[side],
             self.in_view[own].mean(axis=1),
-            inside.all(axis=-1).mean(axis=1),
-            inside[..., :2].all(axis=-1).mean(axis=1),
+            inside.all(axis=0).mean(axis=1),
+            inside[:2].all(axis=0).mean(axis=1),
             np.log(pieces.voxels[own]),
             np.log(pieces.size[own].min(axis=1)),
             np.log(pieces.views[own]),
@@ -125,19 +137,21 @@ def same_object(
     if not near.any():
         return result
     ends = np.sort([rows[near.nonzero()[0]], columns[near.nonzero()[1]]], axis=0)
-    ends, back = np.unique(ends, axis=1, return_inverse=True)
+    codes, back = np.unique(ends[0] * len(every) + ends[1], return_inverse=True)
+    ends = np.array(np.divmod(codes, len(every)))
     pieces = Summaries(each)
     small, large = np.where(pieces.voxels[ends[0]] > pieces.voxels[ends[1]], ends[::-1], ends)
     is_new, in_view = np.array([isinstance(one, Summary) for one in every]), np.ones(pieces.samples.shape[:2], bool)
     if sight:
         in_view = sight.of(pieces.samples.reshape(-1, 3)).confirmed.reshape(in_view.shape) | is_new[:, None]
-    couples = [(every[one], every[other]) for one, other in zip(small, large, strict=True)]
+    couples = [(every[one], every[other]) for one, other in zip(small.tolist(), large.tolist(), strict=True)]
     pairs = Pairs(pieces, small, large, is_new, np.array([_seen_apart(*couple) for couple in couples]), in_view)
     probabilities = judge(pairs)
-    for index, couple in enumerate(couples):
-        if (said := _as_edited(couple, (pairs.distances[:, index] < _TOUCHING).mean(axis=1))) is not None:
+    is_edited = np.array([isinstance(one, Track) and one.is_edited for one in every])
+    for index in np.flatnonzero(is_edited[small] | is_edited[large]):
+        if (said := _as_edited(couples[index], (pairs.distances[:, index] < _TOUCHING).mean(axis=1))) is not None:
             probabilities[index] = said
-    result[near] = probabilities[back.ravel()]
+    result[near] = probabilities[back]
     return result
 
 
@@ -152,8 +166,6 @@ def _as_edited(couple: tuple[Track | Summary, Track | Summary], touching: np.nda
     edited = [isinstance(one, Track) and one.is_edited for one in couple]
     if all(edited):
         return False
-    if not any(edited):
-        return None
     side = edited.index(False)
     piece, whole = (one.summary if isinstance(one, Track) else one for one in (couple[side], couple[1 - side]))
     known = sum(share for family, share in piece.families.items() if family in whole.families) > 0.5

@@ -10,10 +10,12 @@ import numpy as np
 from refer_nodes.frame import Box2D, Frame, Scan
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.quantiles import quantiles
 from refer_nodes.geometry.transforms import heading_of
 from refer_nodes.mapping.association import Judge, fitted, same_object, within_reach
 from refer_nodes.mapping.config import MAP
 from refer_nodes.mapping.evidence import Evidence
+from refer_nodes.mapping.stems import joined_at_stems
 from refer_nodes.mapping.summary import Summary
 from refer_nodes.mapping.track import Track
 from refer_nodes.mapping.visibility import ScanSight, Sight, Visibility
@@ -49,7 +51,7 @@ def add_view(evidence: Evidence, frame: Frame, view: View, judge: Judge = fitted
     boxes = {}
     # Perception finds regions in the dark too, by depth alone. Their names and colours would spoil what is known.
     lit = [one for one in view.instances if not frame.has_color or sight.exposure[one.cells].mean() > MAP.lit_enough]
-    for track, instances in _fuse(evidence, lit, sight, seen, judge).items():
+    for track, instances in _fuse(evidence, joined_at_stems(lit, surface), sight, seen, judge).items():
         boxes[track] = max((found.detection for found in instances), key=lambda found: found.area).box
         track.last_seen = frame.stamp or track.last_seen
         if frame.has_color:
@@ -103,7 +105,7 @@ def _fuse(
     surfaces.add(seen.cloud, np.maximum(seen.exposure, MAP.least_exposure), evidence.keyframes)
     for track in {*nearby, *readings}:
         if len(track.voxels) and seen.could_show(track):
-            track.times_measured = float(np.median(surfaces.hits_at(track.summary.sample)))
+            track.times_measured = float(quantiles(surfaces.hits_at(track.summary.sample), [0.5])[0])
     evidence.tracks = [track for track in evidence.tracks if not track.is_forgotten]
     return readings
 

@@ -7,6 +7,13 @@ from refer_nodes.geometry.voxels import voxel_keys, voxel_means
 from refer_nodes.mapping.config import MAP
 
 
+def _spread(array: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Its rows where `mask` is set, and zeros between them."""
+    longer = np.zeros((len(mask), *array.shape[1:]), array.dtype)
+    longer[mask] = array
+    return longer
+
+
 class VoxelCloud:
     """Each voxel has a mean position and colour, and counts the views that were for it and against it."""
 
@@ -50,14 +57,17 @@ class VoxelCloud:
     def _add(self, table: np.ndarray) -> None:
         first, values = voxel_means(table[:, :3], self.voxel, table)
         keys = voxel_keys(table[first, :3], self.voxel)
-        new = ~np.isin(keys, self._keys, assume_unique=True)
-        places = np.searchsorted(self._keys, keys[new])
-        self._keys = np.insert(self._keys, places, keys[new])
-        self._means, self.hits, self.misses, self.keyframes = (
-            np.insert(array, places, 0, axis=0) for array in (self._means, self.hits, self.misses, self.keyframes)
-        )
-
         rows = np.searchsorted(self._keys, keys)
+        new = np.append(self._keys, -1)[rows] != keys
+        rows += new.cumsum() - new
+        if new.any():
+            is_old = np.ones(len(self) + new.sum(), bool)
+            is_old[rows[new]] = False
+            self._keys, self._means, self.hits, self.misses, self.keyframes = (
+                _spread(array, is_old) for array in (self._keys, self._means, self.hits, self.misses, self.keyframes)
+            )
+            self._keys[rows] = keys
+
         total = self.hits[rows] + values[:, 6]
         self._means[rows] += (values[:, :6] - self._means[rows]) * (values[:, 6] / total)[:, None]
         fading = np.minimum(1.0, MAP.voxel_memory / total)
@@ -79,6 +89,8 @@ class VoxelCloud:
         return np.where(self._keys[rows] == keys, self.hits[rows], 0.0)
 
     def keep(self, mask: np.ndarray) -> None:
+        if mask.all():
+            return
         self._keys, self._means, self.hits, self.misses, self.keyframes = (
             array[mask] for array in (self._keys, self._means, self.hits, self.misses, self.keyframes)
         )

@@ -15,6 +15,13 @@ from refer_nodes.mapping.config import MAP
 from refer_nodes.perception.instances import Instance
 
 
+def by_family(votes: Mapping[str, float]) -> dict[str, float]:
+    families: dict[str, float] = defaultdict(float)
+    for label, vote in votes.items():
+        families[priors.family_of(label)] += vote
+    return families
+
+
 @dataclass(frozen=True, eq=False)
 class Summary:
     cloud: Cloud
@@ -51,10 +58,7 @@ class Summary:
     @cached_property
     def families(self) -> dict[str, float]:
         """Each one's share of the votes."""
-        shares: dict[str, float] = defaultdict(float)
-        for label, vote in self.votes.items():
-            shares[priors.family_of(label)] += vote / self.strength
-        return dict(shares)
+        return {family: vote / self.strength for family, vote in by_family(self.votes).items()}
 
 
 class Summaries:
@@ -66,7 +70,9 @@ class Summaries:
         self.center, self.size = (
             np.reshape([getattr(one.box, part) for one in each], (-1, 3)) for part in ("center", "size")
         )
-        self._turn = np.exp(-1j * np.array([one.box.yaw for one in each]))
+        self._axes = np.ascontiguousarray(np.moveaxis(self.samples, -1, 0))
+        self._bounds, yaws = (self._axes.min(axis=-1).T, self._axes.max(axis=-1).T), [one.box.yaw for one in each]
+        self._cos, self._sin = np.cos(yaws), np.sin(yaws)
         self.voxels, self.views, self.strength = (
             np.array([getattr(one, part) for one in each], float) for part in ("voxels", "views", "strength")
         )
@@ -97,14 +103,25 @@ class Summaries:
         return np.array([trait in known.traits for known in self.priors], float)
 
     def in_box_of(self, own: np.ndarray, other: np.ndarray) -> np.ndarray:
-        """(P, K, 3): the samples of `own`, in the frame of the box of `other`."""
-        offset = self.samples[own] - self.center[other, None]
-        level = (offset[..., 0] + 1j * offset[..., 1]) * self._turn[other, None]
-        return np.stack([level.real, level.imag, offset[..., 2]], axis=-1)
+        """(3, P, K): the samples of `own`, in the frame of the box of `other`. Axes lead, as that is far quicker."""
+        local = self._axes[:, own] - self.center.T[:, other, None]
+        (x, y, _), cos, sin = local, self._cos[other, None], self._sin[other, None]
+        local[0], local[1] = x * cos + y * sin, y * cos - x * sin
+        return local
 
-    def inside(self, own: np.ndarray, other: np.ndarray) -> np.ndarray:
-        """(P, K, 3) mask of the same, by axis."""
-        return np.abs(self.in_box_of(own, other)) < self.size[other, None] / 2 + MAP.box_margin
+    def inside(self, local: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """(3, P, K) mask, by axis, of what `in_box_of` gave."""
+        return np.abs(local) < self.size.T[:, other, None] / 2 + MAP.box_margin
+
+    def share_inside(self, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """(P,): of the samples of `own`, in the box of `other`."""
+        reach = self.size[other] / 2 + MAP.box_margin
+        (x, y, z), cos, sin = reach.T, np.abs(self._cos[other]), np.abs(self._sin[other])
+        hull = np.column_stack([x * cos + y * sin, x * sin + y * cos, z])
+        low, high = (bound[own] - self.center[other] for bound in self._bounds)
+        meet, shares = ((low < hull) & (high > -hull)).all(axis=1), np.zeros(len(own))
+        shares[meet] = self.inside(self.in_box_of(own[meet], other[meet]), other[meet]).all(axis=0).mean(axis=1)
+        return shares
 
     def against_limits(self, size: np.ndarray, of: np.ndarray) -> np.ndarray:
         """(P, 3) log ratios of (P, 3) sizes to the limits of the classes of `of`."""

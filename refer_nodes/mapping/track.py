@@ -1,6 +1,6 @@
 """One object's evidence, gathered over views."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +9,13 @@ from scipy import sparse
 from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import Box, Vector3, fit_box
 from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.geometry.quantiles import quantiles
 from refer_nodes.geometry.room import unit
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.mapping.appearance import Appearance
 from refer_nodes.mapping.config import MAP
 from refer_nodes.mapping.grid import VoxelCloud
-from refer_nodes.mapping.summary import Summary
+from refer_nodes.mapping.summary import Summary, by_family
 from refer_nodes.mapping.visibility import Visibility
 from refer_nodes.perception.instances import Instance
 from refer_nodes.scene import ObjectId, SceneObject
@@ -25,7 +26,7 @@ def _flattened(label: str, box: Box, points: np.ndarray) -> Box:
     if not priors.has(label, "flat") or len(points) < 20:
         return box
     local = box.to_local(points)
-    low, middle, high = np.quantile(local[:, :2], [0.25, 0.5, 0.75], axis=0)
+    low, middle, high = quantiles(local[:, :2], [0.25, 0.5, 0.75])
     thin = int(np.argmin(high - low))
     return fit_box(points[np.abs(local[:, thin] - middle[thin]) <= 0.015 + 1.5 * (high - low)[thin]], MAP.box_trim)
 
@@ -78,15 +79,14 @@ class Track:
     def center(self) -> Vector3:
         return (self.given.box if self.given else self.box).center
 
-    @cached_property
+    @property
     def label(self) -> str:
-        return self.ranked_labels()[0]
+        return self.ranked_labels[0]
 
+    @cached_property
     def ranked_labels(self) -> list[str]:
         """Those of the family with most votes, best first."""
-        families: dict[str, float] = defaultdict(float)
-        for label, vote in self.votes.items():
-            families[priors.family_of(label)] += vote
+        families = by_family(self.votes)
         family = max(families, key=families.__getitem__)
         members = (label for label in self.votes if priors.family_of(label) == family)
         ranked = sorted(members, key=lambda label: -self.votes[label])
@@ -118,8 +118,8 @@ class Track:
         if (margin > 0).sum() <= 5:
             return self.voxels.cloud()
         # Once views abound, what one alone put far from the rest is a leak.
-        core = margin >= min(np.quantile(margin[margin > 0], MAP.core[0]), MAP.core[1] * self.hits + 0.5)
-        low, high = np.quantile(self.voxels.points[core], [MAP.box_trim, 1 - MAP.box_trim], axis=0)
+        core = margin >= min(quantiles(margin[margin > 0], MAP.core[:1])[0], MAP.core[1] * self.hits + 0.5)
+        low, high = quantiles(self.voxels.points[core], [MAP.box_trim, 1 - MAP.box_trim])
         slack = MAP.box_margin + MAP.leak_slack * (high - low).max()
         near = ((self.voxels.points > low - slack) & (self.voxels.points < high + slack)).all(axis=1)
         # But the end of a couch that only one sure view has reached is joined to the rest, and no view has denied it.
@@ -135,7 +135,7 @@ class Track:
         return _flattened(self.label, fit_box(points, MAP.box_trim), points)
 
     def _changed(self) -> None:
-        for cached in ("solid", "box", "label", "summary"):
+        for cached in ("solid", "box", "ranked_labels", "summary"):
             self.__dict__.pop(cached, None)
 
     def _count(self, hits: float, misses: float) -> None:
