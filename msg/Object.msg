@@ -6,6 +6,8 @@ float64 score
 Box3D box
 
 # All that follows is optional.
+# In `grounding`, the belief that it is real.
+float64 belief
 # Its colour, if `color.a` is above 0.
 std_msgs/ColorRGBA color
 # Every label that it was given, and each one's share of the evidence.
