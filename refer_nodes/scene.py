@@ -42,6 +42,7 @@ class SceneObject:
     arms: tuple[Box, ...] = ()  # of an L- or U-shaped object with something in its corner; `box` is the first
     embedding: np.ndarray | None = None  # the namer's, fused over views, of unit length
     is_blurred: bool = False  # whether those views were only rendered from a scan
+    belief: float | None = None  # of a match, whose `score` is then the probability that it is the one meant
 
     @property
     def boxes(self) -> tuple[Box, ...]:
@@ -58,6 +59,7 @@ class SceneObject:
             "id": self.id,
             "label": self.label,
             "score": round(self.score, 4),
+            **({} if self.belief is None else {"belief": round(self.belief, 4)}),
             **_box_json(self.box),
             **({"last_seen": round(self.last_seen, 3)} if self.last_seen else {}),
             **({"place": self.place} if self.place else {}),

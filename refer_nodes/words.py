@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from refer_nodes.classes.nouns import MASS_NOUNS, SAME_IN_PLURAL
 
+NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_JOINING = frozenset(". , a an the my our your that which is it s one in inside at on of from to over out".split())  # noqa: SIM905
 _WORD = re.compile(r"[^\W_]+|[.,]")
 _CAMEL_HUMP = re.compile(r"(?<=[A-Za-z]{2})(?=[A-Z][a-z]{2})")
 _AS_STOPS = str.maketrans("!?;:", "....")
@@ -39,6 +42,16 @@ def plural(noun: str) -> str:
     if noun.endswith(("lf", "ife")):
         return noun.removesuffix("e")[:-1] + "ves"
     return noun[:-1] + "ies" if re.search("[^aeiou]y$", noun) else noun + "s"
+
+
+def content_words(words: Iterable[str]) -> list[str]:
+    """Without those that only join others, as in "the one that is in my"."""
+    return [word for word in words if word not in _JOINING]
+
+
+def number_in(word: str) -> int | None:
+    """Of "two" or "2"."""
+    return NUMBERS.index(word) if word in NUMBERS else int(word) if word.isdecimal() and len(word) < 7 else None
 
 
 def natural_order(name: str) -> list[str]:

@@ -11,13 +11,13 @@ from scipy.special import expit
 
 from refer_nodes.classes import priors
 from refer_nodes.grounding.appearance import LEAST_SHARE, Appearances
-from refer_nodes.grounding.inputs import label_doubt, label_names
+from refer_nodes.grounding.inputs import label_names, likeliest_labels
+from refer_nodes.grounding.names import Names, Vocabulary
 from refer_nodes.nn.linear import Features
 from refer_nodes.nn.phrases import PhraseVectors
 from refer_nodes.scene import Scene, SceneObject
 from refer_nodes.words import label_words
 
-_RIVAL_LABELS = 3
 _NEAR_SYNONYM = 3.0  # logits below the label that a noun fits best
 
 
@@ -35,24 +35,25 @@ class Catalogue:
         voted = np.array([bool(item.label_evidence) for item in self.objects]) | ~self.is_shown
         self.is_judged = self.has_looks & voted & np.array([item.label in priors.classes() for item in self.objects])
         unjudged = (item for item, judged in zip(self.objects, self.is_judged, strict=True) if not judged)
-        self._given = {" ".join(label_words(item.label)) for item in unjudged}
+        self._given = {" ".join(label_words(label)) for label in {item.label for item in unjudged}}
         self.own_names = {name for name in self._given if self.is_judged.any() and not priors.is_name(name)}
         self.is_blurred = np.array([item.is_blurred for item in self.objects], bool)
         known = list(priors.classes()) if self.has_looks.any() else []
         rare = (label for item in self.objects if known for label in item.label_evidence)
         self.labels = list(dict.fromkeys([*known, *label_names(self.objects), *rare]))
         self.label_vectors = label_vectors(self.labels)
-        weights, likeliest = label_doubt(self.objects, self.labels).topk(min(_RIVAL_LABELS, len(self.labels)))
-        self._weights, self._likeliest = weights.numpy(), likeliest.numpy()
+        self._likeliest, self._weights = likeliest_labels(self.objects, self.labels)
+        self.names, self.vocabulary = Names(self.objects), Vocabulary(self.labels)
 
     def as_asked(self, index: int, name: str) -> SceneObject:
         """A doubtful object takes the name that it was asked for by."""
         item = self.objects[index]
         return item if self.is_shown[index] or not name else replace(item, label=name)
 
-    def lists(self, part: str) -> bool:
-        """Whether such parts are objects of their own, by a list's or a user's labels."""
-        return any(name.split()[-1].removesuffix("s") == part.removesuffix("s") for name in self._given)
+    def listed_parts(self, part: str) -> list[SceneObject]:
+        """Such parts that are objects of their own, by a list's or a user's labels."""
+        names = [name for name in self._given if name.split()[-1].removesuffix("s") == part.removesuffix("s")]
+        return [self.objects[at] for name in names for at in np.flatnonzero(self.names.called(name) & ~self.is_judged)]
 
     def by_label(self, matches: np.ndarray) -> np.ndarray:
         """(..., M) logits that a noun names each object, from (..., L) that it means each label."""
@@ -79,8 +80,7 @@ class Catalogue:
     def _shares(self) -> sparse.csr_array:
         """(M, L) of each object's votes."""
         column = {label: index for index, label in enumerate(self.labels)}
-        shares = np.zeros((len(self.objects), len(self.labels)))
-        for row, item in zip(shares, self.objects, strict=True):
-            for label, share in (item.label_evidence or {item.label: 1.0}).items():
-                row[column[label]] = share
-        return sparse.csr_array(shares)
+        votes = [item.label_evidence or {item.label: 1.0} for item in self.objects]
+        starts = np.cumsum([0, *map(len, votes)])
+        shares, columns = zip(*((share, column[label]) for one in votes for label, share in one.items()), strict=True)
+        return sparse.csr_array((shares, columns, starts), (len(votes), len(self.labels)))

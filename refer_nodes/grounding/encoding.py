@@ -1,24 +1,23 @@
 """All that a query needs of a scene, and that does not depend on its words."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import torch
 
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.grounding.catalogue import Catalogue
+from refer_nodes.grounding.detections import tidied
 from refer_nodes.grounding.inputs import label_input, label_names, object_voxels, scene_input
 from refer_nodes.grounding.network import EncodedScene, InstanceRefer
+from refer_nodes.grounding.shortlist import MAX_COMPARED, Shortlist
 from refer_nodes.nn.phrases import PhraseVectors
 from refer_nodes.nn.text import WordVectors
 from refer_nodes.scene import Scene, SceneObject
 from refer_nodes.words import label_words
 
-MAX_COMPARED = 400  # objects; every pair of them is measured
-_LEAST_PART = 100  # of a larger map: what the nouns name, and enough round it to make a room
 _KEPT_PAIRS, _KEPT_SHAPES = 4 * MAX_COMPARED**2, 50_000
 _LEAST_BELIEF = 0.7  # that the network reads of a doubtful object; it has seen none lower, and the search weighs them
 
@@ -58,40 +57,32 @@ class PreparedScene:
 
     def __init__(self, scene: Scene, encode: SceneEncoder, phrases: PhraseVectors | None) -> None:
         self.scene, self._encode = scene, encode
+        is_open = encode.network.config.open_vocabulary
+        self._tidy = tidy = tidied(scene) if is_open else scene
         self.words = sorted({word for label in {item.label for item in scene.objects} for word in label_words(label)})
-        searchable = encode.network.config.open_vocabulary and (scene.objects or scene.doubtful)
-        self.catalogue = Catalogue(scene, encode.label_vectors, phrases) if searchable else None
+        searchable = is_open and (scene.objects or scene.doubtful)
+        self.catalogue = Catalogue(tidy, encode.label_vectors, phrases) if searchable else None
         self._parts: dict[tuple[int, ...], EncodedScene] = {}
-        if 0 < len(scene.objects) <= MAX_COMPARED:
-            self.part_for(np.zeros((1, len(scene.objects)), bool))
+        self.shown = len(tidy.objects)
+        self.shortlist = Shortlist(tidy, encode.network, encode.device) if self.shown > MAX_COMPARED else None
+        if self.shown and not self.shortlist:
+            self.encoded(range(self.shown))
 
-    def part_for(self, named: np.ndarray) -> tuple[list[int], EncodedScene | None]:
+    def part_for(self, named: np.ndarray, attributes: torch.Tensor | None = None) -> list[int]:
         """The places among the objects and the doubtful of those that are compared, given each noun's mask of them."""
-        shown, doubtful = self.scene.objects, self.scene.doubtful
-        around = range(len(shown)) if len(shown) <= MAX_COMPARED else self._around(named[:, : len(shown)])
-        extra = np.flatnonzero(named[:, len(shown) :].any(axis=0)).tolist()
-        key = (*around, *(len(shown) + index for index in extra))
-        if key and key not in self._parts:
-            # Without their points, which are scraps, and which messages leave out.
-            added = (replace(doubtful[at], score=max(doubtful[at].score, _LEAST_BELIEF), cloud=None) for at in extra)
+        around = self.shortlist(named[:, : self.shown], attributes) if self.shortlist else range(self.shown)
+        return [*around, *(self.shown + np.flatnonzero(named[:, self.shown :].any(axis=0))).tolist()]
+
+    def encoded(self, places: Iterable[int]) -> EncodedScene:
+        if (key := tuple(places)) not in self._parts:
             while sum(len(kept) ** 2 for kept in self._parts) > _KEPT_PAIRS:
                 del self._parts[next(iter(self._parts))]
-            self._parts[key] = self._encode(replace(self.scene, objects=(*(shown[at] for at in around), *added)))
-        return list(key), self._parts.get(key)
+            self._parts[key] = self._encode(replace(self._tidy, objects=tuple(map(self._as_compared, key))))
+        return self._parts[key]
 
-    @cached_property
-    def _centers(self) -> np.ndarray:
-        return np.array([item.box.center for item in self.scene.objects])
-
-    def _around(self, named: np.ndarray) -> list[int]:
-        """If even the named are too many, those round the rarest noun's objects that are nearest to the robot."""
-        from scipy.spatial import KDTree
-
-        seeds = min((row for row in named if row.any()), key=np.sum, default=np.ones(len(self._centers), bool))
-        robot, spots = self.scene.robot, self._centers[seeds]
-        if named.any(axis=0).sum() > MAX_COMPARED:  # leave room for the other nouns' objects
-            here = (robot.x, robot.y) if robot else spots[0, :2]
-            spots = spots[np.argsort(np.linalg.norm(spots[:, :2] - here, axis=1))[: MAX_COMPARED // 8]]
-        distance = KDTree(spots).query(self._centers)[0]
-        count = int(np.clip(named.any(axis=0).sum(), _LEAST_PART, MAX_COMPARED))
-        return sorted(np.lexsort((distance, ~named.any(axis=0)))[:count].tolist())
+    def _as_compared(self, place: int) -> SceneObject:
+        if place < self.shown:
+            return self._tidy.objects[place]
+        # Without its points, which are scraps, and which messages leave out.
+        item = self._tidy.doubtful[place - self.shown]
+        return replace(item, score=max(item.score, _LEAST_BELIEF), cloud=None)

@@ -21,7 +21,7 @@ _LANGUAGE = {"words": (1,), "mask": (1,), "sentence": ()}
 _MENTIONS = {"attribute": (), "relation": (), "chained": ()}
 _ENCODED = {"features": (0,), "view": (), "objects": (0,), "pairs": (0, 1)}
 _INPUT = {"center": (0,), "measures": (0, 1), "facings": (0,), "orderings": (0,)}
-_INPUT |= {"bearings": (0, 1), "object_points": (0,), "room_size": ()}
+_INPUT |= {"bearings": (0, 1), "object_points": (0,), "room_size": (), "in_view": (0,)}
 _PARTS: tuple[Mapping[str, tuple[int, ...]], ...] = (_LANGUAGE, _MENTIONS, _ENCODED, _INPUT)
 
 
@@ -69,7 +69,8 @@ class FastQuery:
             words, torch.ones(words.shape[:2], dtype=torch.bool), sentence, None, Mentions(*mentions)
         )
 
-    def logits(self, scene: EncodedScene, language: EncodedLanguage, named: torch.Tensor) -> torch.Tensor:
+    def logits(self, scene: EncodedScene, language: EncodedLanguage, named: torch.Tensor) -> Tensors:
+        """The prediction's logits, and the reasoner's scores."""
         assert language.mentions
         anchors = int(spoken_anchors(language.mentions, self._network.reasoner.anchor_count).sum())
 
@@ -81,7 +82,9 @@ class FastQuery:
                 **said, class_logits=None, mentions=Mentions(present, present, present, **mentions)
             )
             seen = EncodedScene(replace(scene.input, **measured), **encoded)
-            return (self._network(seen, rebuilt, named=named).logits,)
+            prediction = self._network(seen, rebuilt, named=named)
+            assert prediction.reasoning
+            return prediction.logits, prediction.reasoning.scores
 
         axes = [(2,), *(own for names in _PARTS for own in names.values())]
-        return self._graph(f"anchors-{anchors}", run, (named, *_flat(language, scene)), axes)[0]
+        return self._graph(f"anchors-{anchors}", run, (named, *_flat(language, scene)), axes)

@@ -22,7 +22,10 @@ from refer_nodes.words import label_words
 
 POINT_FEATURES = 6  # xyz and colour
 ORDERINGS = 11
+ROBOTS_RIGHT = 9  # the ordering by bearing
+IN_VIEW = 0.4  # the cosine of the widest bearing at which the robot is taken to see a thing
 _RIVAL_LABEL_SHARE = 0.24  # of an object's votes; below it a label is taken for noise
+_MOST_LABELS = 5  # its own, and as many as can have that share
 _NEVER = -1e4
 
 
@@ -31,6 +34,9 @@ class LabelInput:
     words: torch.Tensor  # (L, W, word_dim)
     mask: torch.Tensor  # (L, W)
     names: list[str]
+
+    def to(self, device: torch.device) -> "LabelInput":
+        return LabelInput(self.words.to(device), self.mask.to(device), self.names)
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,7 @@ class SceneInput:
     bearings: torch.Tensor  # (N, N, 2) unit vectors from i to j
     facings: torch.Tensor  # (N, 2, 2): each object's likely front, and its way to the middle of the room
     orderings: torch.Tensor  # (N, ORDERINGS): what objects are ranked by; a difference of 1 is just noticeable
+    in_view: torch.Tensor  # (N,): 1 for what is before the robot
     object_voxels: SparseVoxels  # N samples, empty for an object without points
     object_points: torch.Tensor  # (N, glp_points, POINT_FEATURES)
     scene_voxels: SparseVoxels  # the first two features are x and y as shares of the room, -0.5 to 0.5
@@ -59,23 +66,28 @@ def label_names(objects: Sequence[SceneObject]) -> list[str]:
 
 
 def label_input(names: list[str], vectors: WordVectors, device: torch.device) -> LabelInput:
-    words, mask = padded_vectors(vectors, [label_words(name) for name in names])
-    return LabelInput(words.to(device), mask.to(device), names)
+    return LabelInput(*padded_vectors(vectors, [label_words(name) for name in names]), names).to(device)
 
 
 def _label_weights(item: SceneObject) -> dict[str, float]:
     lead = max(item.label_evidence.values(), default=1.0)
     rivals = {label: share / lead for label, share in item.label_evidence.items() if share > _RIVAL_LABEL_SHARE}
-    return rivals | {item.label: 1.0}
+    return {item.label: 1.0} | {label: weight for label, weight in rivals.items() if label != item.label}
+
+
+def likeliest_labels(objects: Sequence[SceneObject], names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Each object's labels among `names`, its own first, and their log weights. Both are (N, _MOST_LABELS)."""
+    column = {name: index for index, name in enumerate(names)}
+    labels, weights = np.zeros((len(objects), _MOST_LABELS), int), np.full((len(objects), _MOST_LABELS), _NEVER)
+    for row, item in enumerate(objects):
+        for place, (label, weight) in enumerate(list(_label_weights(item).items())[:_MOST_LABELS]):
+            labels[row, place], weights[row, place] = column[label], 4 * math.log(weight)
+    return labels, weights.astype(np.float32)
 
 
 def label_doubt(objects: Sequence[SceneObject], names: list[str]) -> torch.Tensor:
-    column = {name: index for index, name in enumerate(names)}
-    doubt = np.full((len(objects), len(names)), _NEVER, np.float32)
-    for row, item in enumerate(objects):
-        for label, weight in _label_weights(item).items():
-            doubt[row, column[label]] = 4 * math.log(weight)
-    return torch.from_numpy(doubt)
+    labels, weights = map(torch.from_numpy, likeliest_labels(objects, names))
+    return torch.full((len(objects), len(names)), _NEVER).scatter_reduce(1, labels, weights, "amax")
 
 
 def class_index(label: str, classes: Sequence[str]) -> int:
@@ -113,8 +125,8 @@ def _point_features(cloud: Cloud, room: RoomFrame) -> np.ndarray:
     return np.hstack([room.to_room(cloud.points), cloud.colors_or_gray / 127.5 - 1])
 
 
-def _orderings(scene: Scene, layout: Layout, room: RoomFrame, robot: Pose2D | None) -> np.ndarray:
-    side_gaps = room.side_gaps.min(axis=2)
+def orderings(scene: Scene, layout: Layout, room: RoomFrame) -> np.ndarray:
+    side_gaps, robot = room.side_gaps.min(axis=2), scene.robot
     offset = layout.center[:, :2] - (robot.x, robot.y) if robot else np.zeros_like(room.inward)
     heading = np.array([math.cos(robot.yaw), math.sin(robot.yaw)]) if robot else np.zeros(2)
     columns = [
@@ -131,6 +143,12 @@ def _orderings(scene: Scene, layout: Layout, room: RoomFrame, robot: Pose2D | No
         layout.top / 0.04,
     ]
     return np.stack(columns, axis=1)
+
+
+def in_view(centers: np.ndarray, robot: Pose2D | None) -> np.ndarray:
+    if robot is None:
+        return np.zeros(len(centers), bool)
+    return unit(centers[:, :2] - (robot.x, robot.y)) @ (math.cos(robot.yaw), math.sin(robot.yaw)) > IN_VIEW
 
 
 def room_of(scene: Scene) -> tuple[Layout, RoomFrame]:
@@ -166,7 +184,8 @@ def scene_input(scene: Scene, names: list[str], config: GrounderConfig, with_vox
         measures=tensor(np.stack(measures, axis=-1)),
         bearings=tensor(unit(-offset @ room.axes.T)),
         facings=tensor(facings @ room.axes.T),
-        orderings=tensor(_orderings(scene, layout, room, scene.robot)),
+        orderings=tensor(orderings(scene, layout, room)),
+        in_view=tensor(in_view(layout.center, scene.robot)),
         object_voxels=object_voxels(objects if with_voxels else [replace(objects[0], cloud=None)], config),
         object_points=tensor(_point_features(outlines, room)).view(len(objects), -1, POINT_FEATURES),
         scene_voxels=voxelize([(whole[:, :3], in_shares)], config.glp_voxel),

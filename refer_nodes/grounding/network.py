@@ -14,7 +14,7 @@ from refer_nodes.grounding.matching import CoAttentionMatching, CosineMatching
 from refer_nodes.grounding.mentions import MEANING_DIM, LabelMatcher, Mentions, MentionTagger
 from refer_nodes.grounding.reasoning import Reasoner, Reasoning
 from refer_nodes.grounding.relations import RelationPerception
-from refer_nodes.nn.features import LOOK_FEATURES, PLACE_FEATURES
+from refer_nodes.nn.features import LOOK_FEATURES, PLACE_FEATURES, ROOM_REACH
 from refer_nodes.nn.layers import mlp
 
 EXCLUDED = -1e4
@@ -77,6 +77,10 @@ class InstanceRefer(nn.Module):
         self.glp = GlobalLocalizationPerception(config) if config.use_glp else None
         self.matching = (CoAttentionMatching if config.coattention_layers else CosineMatching)(config, visual_dim)
 
+    def _within_room(self, positions: torch.Tensor) -> torch.Tensor:
+        """The robot preset meets buildings far larger than any room that it has learnt."""
+        return positions.clamp(-ROOM_REACH, ROOM_REACH) if self.config.open_vocabulary else positions
+
     def encode_language(self, vectors: torch.Tensor, mask: torch.Tensor | None) -> EncodedLanguage:
         words = self.language(vectors, mask)
         mask = torch.ones_like(words[..., 0], dtype=torch.bool) if mask is None else mask
@@ -84,6 +88,22 @@ class InstanceRefer(nn.Module):
         if self.config.open_vocabulary:
             return EncodedLanguage(words, mask, sentence, None, self.tagger(words, vectors, mask))
         return EncodedLanguage(words, mask, sentence, self.classifier(words, mask), None)
+
+    def _meanings(
+        self, attributes: torch.Tensor, shapes: torch.Tensor | None, look: torch.Tensor, place: torch.Tensor
+    ) -> torch.Tensor:
+        place = place * self.config.use_glp
+        objects = self.object_meaning(torch.cat([attributes, place], dim=-1))
+        if self.object_shortcut and shapes is not None:
+            return objects + self.object_shortcut(torch.cat([shapes, look, place], dim=-1))
+        return objects
+
+    def evidence_alone(self, measured: torch.Tensor, attribute: torch.Tensor, is_anchor: bool) -> torch.Tensor:
+        """(N,) logits that each object has a mention's attributes, from its own look and place features alone."""
+        look, place = measured.split([LOOK_FEATURES, PLACE_FEATURES], dim=-1)
+        shapes = look.new_zeros(len(look), self.config.ap_channels[-1])
+        attributes = self.ap(shapes, look) if self.ap else look.new_zeros(len(look), self.config.dim)
+        return self.reasoner.attributes.alone(self._meanings(attributes, shapes, look, place), attribute, is_anchor)
 
     def encode_scene(self, scene: SceneInput, labels: LabelInput, shapes: torch.Tensor | None = None) -> EncodedScene:
         """`shapes` stands in for AP's sparse encoder where its output is cached."""
@@ -96,16 +116,13 @@ class InstanceRefer(nn.Module):
         if config.open_vocabulary:
             label_vectors = self.label_matcher.label_vectors(labels)
             semantics = self.semantics(label_vectors[:, 0])[scene.label_doubt.argmax(dim=1)]
-            place = scene.place * config.use_glp
-            objects = self.object_meaning(torch.cat([attributes, place], dim=-1))
-            if self.object_shortcut and shapes is not None:
-                objects = objects + self.object_shortcut(torch.cat([shapes, scene.look, place], dim=-1))
+            objects = self._meanings(attributes, shapes, scene.look, scene.place)
             pairs = self.reasoner.pairs(scene.pairs)
         else:
             semantics = nn.functional.one_hot(scene.classes, len(config.classes)).float()
         features = [attributes if self.ap else attributes[:, :0]]
         if self.rp:
-            features.append(self.rp(scene.center, semantics))
+            features.append(self.rp(self._within_room(scene.center), semantics))
         view = self.glp.birds_eye_view(scene.scene_voxels) if self.glp else None
         return EncodedScene(scene, torch.cat(features, dim=-1), view, label_vectors, objects, pairs)
 
@@ -146,7 +163,9 @@ class InstanceRefer(nn.Module):
         area_logits = None
         if self.glp:
             points = scene.input.object_points[candidates]
-            located, area_logits = self.glp(scene.view, language.sentence, points, scene.input.room_size)
+            located, area_logits = self.glp(
+                scene.view, language.sentence, self._within_room(points), scene.input.room_size
+            )
             visual.append(located)
         if reasoning is not None:
             rows = torch.arange(len(candidates), device=candidates.device)[:, None]

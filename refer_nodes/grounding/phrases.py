@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 import yaml
 
 from refer_nodes.classes import priors
+from refer_nodes.classes.synonyms import entry_of
 from refer_nodes.grounding.mentions import MAX_MENTIONS, Role, word_tag
 
 _DENIALS = ("not", "t", "non")  # "isn't" is two words
+_PRONOUNS = ("it", "that", "there", "here", "where", "what", "let")  # whose "s" is a verb
 _LONGEST_DETAIL = 10  # words
 
 
@@ -31,6 +33,7 @@ class Phrase:
     unseen: tuple[str, ...] = ()  # that no picture shows: "heavy"
     detail: tuple[str, ...] = ()  # "with flowers on it"
     end: int = 0  # the place of the word after the noun
+    owners: tuple[str, ...] = ()  # "bob" of "Bob's"
 
     @property
     def name(self) -> str:
@@ -48,6 +51,11 @@ def _looks() -> dict[str, Look]:
     return {word: Look(word, name, tuple(one)) for one in groups for name in one for word in (name, *one[name])}
 
 
+def _is_known(noun: str) -> bool:
+    """As the name of a thing."""
+    return priors.is_name(noun) or bool((entry := entry_of(noun)) and not entry.is_room)
+
+
 def _detail(following: Sequence[str]) -> tuple[str, ...]:
     words = tuple(takewhile(str.isalnum, following[:_LONGEST_DETAIL]))
     return words if " ".join(words).startswith(tuple(f"{start} " for start in _lexicon()["details"])) else ()
@@ -62,13 +70,13 @@ def _phrase(
     start = tags.index(noun_tag)
     end = start + len(list(takewhile(noun_tag.__eq__, tags[start:])))
     # The tagger may take a material for a part of the noun, or a part of a rare noun for an attribute.
-    while start and tags[start - 1] == attribute_tag and priors.is_name(" ".join(words[start - 1 : end])):
+    while start and tags[start - 1] == attribute_tag and _is_known(" ".join(words[start - 1 : end])):
         start -= 1
     for first in range(end):
         if (name := " ".join(words[first:end])) in own:
             return Phrase(name, detail=_detail(words[end:]), end=end)
     said = [place for place, tag in enumerate(tags) if tag == attribute_tag and not start <= place < end]
-    while start < end - 1 and words[start] in _looks() and not priors.is_name(" ".join(words[start:end])):
+    while start < end - 1 and words[start] in _looks() and not _is_known(" ".join(words[start:end])):
         said, start = [*said, start], start + 1
     looks = [
         _looks()[words[place]]._replace(denied=any(word in _DENIALS for word in words[max(0, place - 3) : place]))
@@ -77,8 +85,15 @@ def _phrase(
     ]
     rest = [place for place in said if words[place] not in _looks()]
     unseen = tuple(words[place] for place in rest if words[place] in _lexicon()["unseen"])
-    modifiers = tuple(words[at] for at in rest if at < start and words[at] not in trained and words[at] not in unseen)
-    return Phrase(" ".join(words[start:end]), modifiers, tuple(looks), unseen, _detail(words[end:]), end)
+    owners = [
+        at
+        for at, word in enumerate(words[:-1])
+        if words[at + 1] == "s" and word not in _PRONOUNS and tags[at] in (attribute_tag, attribute_tag * bool(mention))
+    ]
+    strange = (words[at] for at in rest if at < start and at not in owners and words[at] not in trained)
+    modifiers = tuple(word for word in strange if word not in unseen)
+    noun, detail = " ".join(words[start:end]), _detail(words[end:])
+    return Phrase(noun, modifiers, tuple(looks), unseen, detail, end, tuple(words[at] for at in owners))
 
 
 def phrases_of(
@@ -97,6 +112,8 @@ def part_and_whole(words: list[str], target: Phrase) -> tuple[str, list[str]] | 
     for place, word in enumerate(words[: target.end or None]):
         if word.removesuffix("s") in parts and words[place + 1 : place + 2] == ["of"] and words[place + 2 :]:
             return word, words[place + 2 :]
-    if noun and noun[-1].removesuffix("s") in parts and priors.is_name(" ".join(noun[:-1])):
-        return noun[-1], words[: target.end - 1] + words[target.end :]
+    last = target.end - 1
+    wholes = (" ".join(words[start:last]) for start in range(max(0, last - 2), last))
+    if noun and noun[-1].removesuffix("s") in parts and any(map(_is_known, wholes)):
+        return noun[-1], words[:last] + words[target.end :]
     return None

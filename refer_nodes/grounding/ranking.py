@@ -2,7 +2,7 @@
 
 import torch
 
-RANK_FEATURES = 8
+RANK_FEATURES, COUNT_FEATURES = 8, 7
 
 
 def distractor_weights(scores: torch.Tensor) -> torch.Tensor:

@@ -11,9 +11,15 @@ from torch import nn
 from torch.nn.functional import normalize, pad
 
 from refer_nodes.grounding.config import GrounderConfig
-from refer_nodes.grounding.inputs import ORDERINGS, SceneInput
+from refer_nodes.grounding.inputs import ORDERINGS, ROBOTS_RIGHT, SceneInput
 from refer_nodes.grounding.mentions import MEANING_DIM, Mentions
-from refer_nodes.grounding.ranking import RANK_FEATURES, count_features, distractor_weights, rank_features
+from refer_nodes.grounding.ranking import (
+    COUNT_FEATURES,
+    RANK_FEATURES,
+    count_features,
+    distractor_weights,
+    rank_features,
+)
 from refer_nodes.nn.features import PAIR_FEATURES
 from refer_nodes.nn.layers import mlp
 
@@ -21,6 +27,10 @@ PAIR_DIM = 32
 _MEASURES = 5
 _JUST_NOTICEABLE = 0.07  # metres
 _TOUCHING = 0.35
+_MANY = 6.0
+_ALL_SEEN = 0.9  # of a group
+_NO_ANCHOR = 3.0  # the cost of finding no anchor, and of an anchor for the root of each metre to it
+_NEAR = 1.5  # root metres, beyond which distance alone makes an anchor no less likely
 _SCALE = MEANING_DIM**-0.5
 
 
@@ -66,7 +76,7 @@ class AttributeEvidence(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.ranks = nn.Linear((ORDERINGS + 5) * RANK_FEATURES + 14, MEANING_DIM)
+        self.ranks = nn.Linear((ORDERINGS + 5) * RANK_FEATURES + 2 * COUNT_FEATURES, MEANING_DIM)
         self.output = nn.Linear(MEANING_DIM, MEANING_DIM)
         self.unspoken = nn.Parameter(torch.zeros(2, MEANING_DIM))  # what goes without saying of targets, of anchors
 
@@ -80,9 +90,12 @@ class AttributeEvidence(nn.Module):
         right = torch.stack([-front[..., 1], front[..., 0]], dim=-1)
         gap = scene.measures[..., 1] + 99 * torch.eye(scene.center.shape[0], device=weights.device)
         apart = -torch.log(weights @ torch.exp(-2 * gap) + 1e-5) / 2
+        # If the robot sees the whole group, its left and right are the ones meant.
+        seen = (share @ scene.in_view > _ALL_SEEN)[:, None, None]
+        bearing = scene.orderings[None, :, ROBOTS_RIGHT, None] * _JUST_NOTICEABLE
         in_group = torch.cat(
             [
-                offset @ right.transpose(-1, -2),
+                torch.where(seen, bearing, offset @ right.transpose(-1, -2)),
                 offset @ front[:, :1].transpose(-1, -2),
                 offset.norm(dim=-1, keepdim=True),
                 apart[..., None],
@@ -97,9 +110,16 @@ class AttributeEvidence(nn.Module):
     def forward(
         self, scene: SceneInput, objects: torch.Tensor, attribute: torch.Tensor, fit: torch.Tensor, is_anchor: bool
     ) -> torch.Tensor:
-        state = (objects + self.ranks(self._standing(scene, distractor_weights(fit)))).relu()
+        return self._fit(objects + self.ranks(self._standing(scene, distractor_weights(fit))), attribute, is_anchor)
+
+    def alone(self, objects: torch.Tensor, attribute: torch.Tensor, is_anchor: bool) -> torch.Tensor:
+        """Of one mention, as if each object were one of many, and the first or last in nothing."""
+        standing = pad(count_features(objects.new_tensor(_MANY)), (self.ranks.in_features - COUNT_FEATURES, 0))
+        return self._fit(objects + self.ranks(standing), attribute, is_anchor)
+
+    def _fit(self, state: torch.Tensor, attribute: torch.Tensor, is_anchor: bool) -> torch.Tensor:
         asked = self.output(attribute + self.unspoken[int(is_anchor)])
-        return (state @ asked[..., None])[..., 0] * _SCALE * 2
+        return (state.relu() @ asked[..., None])[..., 0] * _SCALE * 2
 
 
 class AnchorEvidence(nn.Module):
@@ -108,7 +128,9 @@ class AnchorEvidence(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.query = nn.Linear(MEANING_DIM, PAIR_DIM)
-        self.sighting = nn.Linear(PAIR_DIM + 7 + 4, MEANING_DIM)  # the name is in weight files, as is among_rivals
+        self.sighting = nn.Linear(
+            PAIR_DIM + COUNT_FEATURES + 4, MEANING_DIM
+        )  # the name is in weight files, as is among_rivals
         self.ranks = nn.Linear(_MEASURES * RANK_FEATURES, MEANING_DIM)
         self.alone = mlp(MEANING_DIM, MEANING_DIM, MEANING_DIM)
         self.among_rivals = mlp(MEANING_DIM, MEANING_DIM, MEANING_DIM)
@@ -120,8 +142,12 @@ class AnchorEvidence(nn.Module):
         count = pairs.shape[0]  # not len(), which an export would take for a constant
         itself = torch.eye(count, device=pairs.device)
         # Unless the words say otherwise, the nearest of several like anchors is the one meant.
-        fit = (pairs @ self.query(relation).T).permute(2, 0, 1) - scene.measures[..., 1].sqrt() * 3 - 99 * itself
-        attention = (pad(fit, (0, 1), value=-3.0) + anchor[:, None]).log_softmax(dim=-1)
+        cost = scene.measures[..., 1].sqrt() * _NO_ANCHOR + 99 * itself
+        nearest = (cost + 99 * (distractor_weights(anchor[:, :count]) < 0.5)[:, None]).amin(dim=-1, keepdim=True)
+        # The far end of a hall is still farthest from the door.
+        relief = (nearest - _NEAR * _NO_ANCHOR).relu() * (nearest < 99)
+        fit = (pairs @ self.query(relation).T).permute(2, 0, 1) - cost + relief
+        attention = (pad(fit, (0, 1), value=-_NO_ANCHOR) + anchor[:, None]).log_softmax(dim=-1)
         weights = attention.exp()
         found = weights[..., :count]
         seen = _gathered(found, pairs)

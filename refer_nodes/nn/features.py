@@ -12,6 +12,7 @@ from refer_nodes.scene import Pose2D, SceneObject
 LOOK_FEATURES = 19
 PLACE_FEATURES = 13
 PAIR_FEATURES = 30
+ROOM_REACH = 5.0  # metres from the middle of the largest rooms of training. Features stop there, and ranks go on.
 
 
 def lightness(objects: Sequence[SceneObject]) -> np.ndarray:
@@ -55,13 +56,13 @@ def place_features(layout: Layout, room: RoomFrame, robot: Pose2D | None) -> np.
         *(np.exp(-gap / scale) for gap in (wall, corner) for scale in (0.3, 1.2)),
         outward.max(axis=1),
         outward.min(axis=1),
-        np.log1p(np.linalg.norm(room.inward, axis=1)),
+        np.log1p(np.linalg.norm(room.inward, axis=1).clip(max=ROOM_REACH)),
     ]
     from_robot = np.zeros((6, len(wall)))
     if robot:
         offset = layout.center[:, :2] - (robot.x, robot.y)
         bearing = np.arctan2(offset[:, 1], offset[:, 0]) - robot.yaw
-        span = np.log1p(np.linalg.norm(offset, axis=1))
+        span = np.log1p(np.linalg.norm(offset, axis=1).clip(max=2 * ROOM_REACH))
         ahead, left = np.cos(bearing), np.sin(bearing)
         from_robot = np.stack([np.ones_like(span), 2 * ahead, 2 * left, ahead * span, left * span, span])
     return np.vstack([in_room, from_robot]).T
@@ -77,9 +78,9 @@ def pair_features(layout: Layout, front: np.ndarray, inward: np.ndarray) -> np.n
             views += [along / (distance + 0.1), np.tanh(along / (layout.reach(axis).diagonal()[None] + 0.5))]
     return np.stack(
         [
-            2 * np.log1p(distance) - 2,
-            np.log(np.linalg.norm(layout.offset, axis=-1) + 0.2),
-            np.log1p(layout.gap),
+            2 * np.log1p(distance.clip(max=2 * ROOM_REACH)) - 2,
+            np.log(np.linalg.norm(layout.offset, axis=-1).clip(max=2 * ROOM_REACH) + 0.2),
+            np.log1p(layout.gap.clip(max=2 * ROOM_REACH)),
             *(2 * np.exp(-gap / scale) for gap in (layout.gap, layout.clearance) for scale in (0.15, 0.7)),
             *(np.tanh(rise / scale) for rise in (layout.rise, layout.rise.T) for scale in (0.15, 0.7)),
             np.tanh(layout.offset[..., 2] / 0.4),

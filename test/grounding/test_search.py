@@ -99,7 +99,7 @@ def test_a_map_answers_alike_after_it_was_a_message(refer, demo_scene):
     sent = conversions.scene_from(conversions.scene_message(scene, Header(frame_id="map")))
     for text in ("the heavy sofa", "the plant next to the sofa", "the foliage"):
         ours = refer.grounder.ground(scene, text)
-        theirs = conversions.answer_from(conversions.answer_message(refer.grounder.ground(sent, text), Header()))
+        theirs = conversions.answer_from(conversions.answer_message(refer.grounder.ground(sent, text), sent, Header()))
         assert (theirs.status, theirs.unchecked) == (ours.status, ours.unchecked)
         assert (theirs.best.id, theirs.best.label) == (ours.best.id, ours.best.label)
         assert theirs.best.score == pytest.approx(ours.best.score, abs=0.01)

@@ -49,9 +49,9 @@ def add_commands(commands: Commands) -> None:
     judge.add_argument("--rooms", choices=("all", "read", "unread"), default="all", help="see docs/results.md")
     judge.add_argument(
         "--disturb",
-        choices=("none", "move", "relabel"),
+        choices=("none", "move", "relabel", "detect"),
         default="none",
-        help="turn and shift each room, or swap a fifth of its labels",
+        help="turn and shift each room, swap a fifth of its labels, or list it as a detector would",
     )
     judge.add_argument("--glove", type=path, help="GloVe text file, for the paper presets")
     reader = commands.add("evaluate-captioner", _captioner, "Judge captions of rendered rooms with held-out furniture.")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from refer_nodes.errors import InputError
 from refer_nodes.files import write_atomically
-from refer_nodes.grounding.encoding import MAX_COMPARED
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.grounding.query import query_words
+from refer_nodes.grounding.shortlist import MAX_COMPARED
 from refer_nodes.nn.weights import model_in
 from refer_nodes.scene import Scene
 from refer_nodes.words import label_words

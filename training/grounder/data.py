@@ -14,8 +14,10 @@ from refer_nodes.grounding.localization import area_index
 from refer_nodes.grounding.mentions import MAX_MENTIONS
 from refer_nodes.nn.text import WordVectors, padded_vectors
 from refer_nodes.scene import Scene
+from training.grounder.naming import Naming, naming_batch
 from training.grounder.shapes import ShapeBank
 from training.language.descriptions import Description, describe
+from training.language.nouns import things
 from training.rooms.furnish import furnished_room
 from training.rooms.observe import Observation, observe
 from training.rooms.thor_layouts import ThorLayout, thor_room
@@ -31,6 +33,7 @@ class Truth:
     """For Q descriptions of a room with N objects and L labels. Index N, or L, stands for "none"."""
 
     positives: torch.Tensor  # (Q, N + 1) mask
+    alike: torch.Tensor  # (Q, N + 1) mask, in the rows where all that fit are meant alike
     attributed: torch.Tensor  # (Q, N): 1 where the target's attributes hold, -1 where they do not, 0 if unknown
     target_class: torch.Tensor  # (Q,)
     area: torch.Tensor  # (Q,)
@@ -52,9 +55,8 @@ class RoomSample:
     truth: Truth
 
     def to(self, device: torch.device) -> "RoomSample":
-        labels = replace(self.labels, words=self.labels.words.to(device), mask=self.labels.mask.to(device))
         shapes = None if self.shapes is None else self.shapes.to(device)
-        return RoomSample(self.scene.to(device), labels, shapes, self.truth.to(device))
+        return RoomSample(self.scene.to(device), self.labels.to(device), shapes, self.truth.to(device))
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Batch:
     vectors: torch.Tensor  # (all rooms' Q, T, word_dim)
     mask: torch.Tensor
     tags: torch.Tensor
+    naming: Naming | None = None
 
     def to(self, device: torch.device) -> "Batch":
         return Batch(
@@ -70,6 +73,7 @@ class Batch:
             self.vectors.to(device),
             self.mask.to(device),
             self.tags.to(device),
+            self.naming and self.naming.to(device),
         )
 
 
@@ -90,7 +94,7 @@ def truth_of(
 ) -> Truth:
     count, slots = len(scene.objects), MAX_MENTIONS - 1
     label_of = [names.index(item.label) for item in scene.objects]
-    positives = np.zeros((len(descriptions), count + 1), bool)
+    positives, alike = np.zeros((2, len(descriptions), count + 1), bool)
     attributed = np.zeros((len(descriptions), count), np.float32)
     anchors = np.zeros((len(descriptions), slots, count + 1), bool)
     labels = np.full((len(descriptions), MAX_MENTIONS), IGNORED)
@@ -101,6 +105,8 @@ def truth_of(
         target = description.target
         if description.attributed is not None and description.named is not None:
             attributed[row, : len(description.attributed)] = np.where(description.attributed, 1, -1)
+        if description.alike is not None:
+            alike[row, : len(description.alike)] = description.alike
         labels[row, 0] = len(names) if description.named is None else label_of[description.named]
         if target is None:
             # The paper gives a description with no positive no loss; the robot learns to say so.
@@ -117,11 +123,8 @@ def truth_of(
             chained[row, slot] = anchor.chained
             if anchor.subject is not None and target is not None and anchor.subject != anchor.referent:
                 subjects[row, slot] = anchor.subject
-    return Truth(
-        *map(
-            torch.from_numpy, (positives, attributed, target_class, area, labels, anchors, referents, subjects, chained)
-        )
-    )
+    arrays = positives, alike, attributed, target_class, area, labels, anchors, referents, subjects, chained
+    return Truth(*map(torch.from_numpy, arrays))
 
 
 @dataclass
@@ -140,12 +143,15 @@ class Batches:
         while True:
             use_thor = self.thor_layouts and rng.random() < _THOR_SHARE
             room = thor_room(rng.choice(self.thor_layouts), rng) if use_thor else furnished_room(rng)
-            observation = observe(room, rng, self.strange_words)
+            observation = observe(room, rng, self.strange_words, [entry.same[0] for entry in things()])
             if sum(not item.is_structure for item in observation.room.items) > 1:
                 return observation
 
     def __call__(self, step: int) -> Batch:
-        return batch_of(*self.rooms_at(step), self.vectors)
+        batch = batch_of(*self.rooms_at(step), self.vectors)
+        if not self.config.open_vocabulary:
+            return batch
+        return replace(batch, naming=naming_batch(self.vectors, random.Random(f"{self.seed} names {step}")))
 
     def rooms_at(self, step: int) -> tuple[list[RoomSample], list[Description]]:
         rng = random.Random(f"{self.seed} {step}")

@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.layout.supports import with_supports
-from refer_nodes.scene import Scene
+from refer_nodes.scene import Scene, SceneObject
 from refer_nodes.sources.object_list import read_object_list
 from refer_nodes.words import split_words
 from training.rooms.kinds import kinds, kinds_named
@@ -51,6 +51,25 @@ def _similar_labels(label: str) -> list[str]:
     return sorted({other for name in kinds_named(label) for other in kinds()[name].like} - {label})
 
 
+def _as_detected(objects: list[SceneObject], rng: random.Random) -> list[SceneObject]:
+    """A tenth have a similar label and a third a second box; as many again are false. Their scores overlap."""
+
+    def label_of(item: SceneObject, wrong: float) -> str:
+        return rng.choice(_similar_labels(item.label) or [item.label]) if rng.random() < wrong else item.label
+
+    true = [replace(item, label=label_of(item, 0.1), score=1 - 0.6 * rng.random() ** 2) for item in objects]
+    extra = []
+    for item in true:
+        if rng.random() < 1 / 3:
+            box = item.box.moved(0.0, np.array([rng.gauss(0, 0.1 * side) for side in item.box.size]))
+            extra.append(replace(item, label=label_of(item, 0.3), box=box, score=item.score * rng.uniform(0.3, 0.95)))
+        other = rng.choice(objects)
+        x, y = (value + rng.gauss(0, 0.5) for value in other.box.center[:2])
+        box = replace(item.box, center=(x, y, item.box.center[2]))
+        extra.append(replace(item, box=box, color=other.color, score=0.05 + 0.5 * rng.random() ** 2))
+    return true + [replace(item, id=f"false {number}") for number, item in enumerate(extra)]
+
+
 def disturbed(scene: Scene, how: str, rng: random.Random) -> Scene:
     objects = list(scene.objects)
     if how == "move":
@@ -60,6 +79,8 @@ def disturbed(scene: Scene, how: str, rng: random.Random) -> Scene:
         swappable = [index for index, item in enumerate(objects) if _similar_labels(item.label)]
         for index in rng.sample(swappable, min(len(swappable), round(len(objects) / 5))):
             objects[index] = replace(objects[index], label=rng.choice(_similar_labels(objects[index].label)))
+    elif how == "detect":
+        objects = _as_detected(objects, rng)
     return replace(scene, objects=tuple(objects))
 
 

@@ -3,9 +3,10 @@
 import torch
 from torch.nn import functional
 
-from refer_nodes.grounding.network import EncodedLanguage, InstanceRefer, Prediction
+from refer_nodes.grounding.network import EXCLUDED, EncodedLanguage, InstanceRefer, Prediction
 from training.fit import Losses
 from training.grounder.data import IGNORED, Batch, Truth
+from training.grounder.naming import naming_loss
 
 CLASS_WEIGHT = AREA_WEIGHT = 0.1  # λ1 and λ2
 
@@ -16,6 +17,13 @@ def matching_loss(logits: torch.Tensor, positives: torch.Tensor) -> torch.Tensor
     logits, positives = logits[rows], positives[rows]
     losses = logits.logsumexp(dim=-1) - logits.masked_fill(~positives, -torch.inf).logsumexp(dim=-1)
     return losses.sum() / max(len(losses), 1)
+
+
+def _evenness_loss(logits: torch.Tensor, alike: torch.Tensor) -> torch.Tensor:
+    """The divergence from equal shares, among objects that fit alike. One target at a time teaches that slowly."""
+    shares = alike / alike.sum(dim=-1, keepdim=True).clamp(min=1)
+    among = logits.clamp(min=-30).masked_fill(~alike, -1e3).log_softmax(dim=-1)
+    return (torch.xlogy(shares, shares) - shares * among).sum(dim=-1).mean()
 
 
 def _cross_entropy(logits: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
@@ -34,7 +42,9 @@ def _attribute_loss(evidence: torch.Tensor, attributed: torch.Tensor) -> torch.T
 def _reasoning_loss(prediction: Prediction, language: EncodedLanguage, truth: Truth) -> torch.Tensor:
     reasoning = prediction.reasoning
     assert reasoning is not None and language.mentions is not None
-    loss = 0.5 * matching_loss(functional.pad(reasoning.scores, (0, 1)), truth.positives)
+    scores = functional.pad(reasoning.scores, (0, 1))
+    loss = 0.5 * matching_loss(scores, truth.positives) + 2 * _evenness_loss(scores, truth.alike)
+    loss = loss + _evenness_loss(prediction.logits, truth.alike & (prediction.logits > EXCLUDED))
     loss = loss + 2 * _attribute_loss(reasoning.evidence[..., 1], truth.attributed)
     for belief in reasoning.anchors:
         rows, slot = belief.rows, belief.mention - 1
@@ -71,4 +81,7 @@ def grounder_losses(network: InstanceRefer, batch: Batch) -> Losses:
     if spoken.mentions is not None:
         losses["tags"] = _cross_entropy(spoken.mentions.tags, batch.tags)
         losses["loss"] = losses["loss"] + 3 * losses["tags"]
+    if batch.naming:
+        losses["names"] = naming_loss(network.label_matcher, batch.naming)
+        losses["loss"] = losses["loss"] + 0.15 * losses["names"]
     return losses

@@ -40,6 +40,12 @@ class ShapeBank:
     def load(path: Path) -> "ShapeBank":
         return ShapeBank(**torch.load(path, weights_only=True))
 
+    @torch.no_grad()
+    def read_by(self, ap: AttributePerception) -> "ShapeBank":
+        """With that encoder's features."""
+        features = {key: ap.shapes(_voxels([view.numpy() for view in views])) for key, views in self.points.items()}
+        return ShapeBank(ap.encoder.state_dict(), self.points, features)
+
     def features_of(self, observation: Observation, rng: random.Random) -> torch.Tensor:
         """(N, channels), as AP would give for the observed objects."""
         features = torch.zeros(len(observation.scene.objects), ROBOT.ap_channels[-1])
@@ -141,9 +147,5 @@ def train_shapes(library: MeshLibrary, schedule: Schedule, folder: Path, views_e
     fit(nn.ModuleList([ap.encoder, head]), make_batch, losses, schedule, folder)
     views = defaultdict(list)
     for kind, outline, view in examples:
-        views[f"{kind.name}/{outline}"].append(view)
-    with torch.no_grad():
-        features = {key: ap.shapes(_voxels(group)) for key, group in views.items()}
-    return ShapeBank(
-        ap.encoder.state_dict(), {key: list(map(torch.from_numpy, group)) for key, group in views.items()}, features
-    )
+        views[f"{kind.name}/{outline}"].append(torch.from_numpy(view))
+    return ShapeBank({}, dict(views), {}).read_by(ap)

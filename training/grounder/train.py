@@ -74,7 +74,10 @@ def train_grounder(
 ) -> Path:
     network = first_network(config, schedule.seed, start_from)
     if network.ap and config.open_vocabulary:
-        network.ap.encoder.load_state_dict(bank.encoder)
+        if start_from:  # its other layers have learnt its own encoder's features
+            bank = bank.read_by(network.ap.eval())
+        else:
+            network.ap.encoder.load_state_dict(bank.encoder)
         network.ap.encoder.requires_grad_(False)
     batches = generated_batches(config, word_vectors(config, glove), bank, schedule.seed)
     batches.thor_layouts, batches.drills = read_thor_layouts(thor_layouts) if thor_layouts else [], drills

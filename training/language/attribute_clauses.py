@@ -6,6 +6,7 @@ import random
 import numpy as np
 
 from refer_nodes.geometry.room import unit, viewers_right
+from refer_nodes.grounding.inputs import IN_VIEW
 from refer_nodes.scene import Pose2D
 from training.language.facts import Facts
 from training.language.meaning import Clause
@@ -137,7 +138,7 @@ class AttributeClauses:
                 return None
             common = -middle
         right = facts.position @ viewers_right(unit(common))
-        if self.robot and (np.cos(self._bearing()[distractors]) > 0.4).all():
+        if self.robot and (np.cos(self._bearing()[distractors]) > IN_VIEW).all():
             right = -self._bearing() * np.linalg.norm(middle - (self.robot.x, self.robot.y))
         elif self.rng.random() < 0.08:
             return self.extreme(facts.position @ unit(common), subject, distractors, 0.25, "rearmost", "foremost")

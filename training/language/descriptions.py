@@ -33,6 +33,7 @@ class Description:
     anchors: list[Anchor]
     meanings: list[str]
     attributed: np.ndarray | None  # (items,) mask of all that its attributes are true of, whatever their kind
+    alike: np.ndarray | None = None  # (items,) mask, if all that fit are meant as much as the target
 
     @property
     def text(self) -> str:
@@ -66,6 +67,7 @@ def describe(
                 target=target.referent if target.members.any() else None,
                 named=target.referent,
                 fitting=int(target.members.sum()),
+                alike=target.members if target.alike else None,
                 anchors=anchors,
                 meanings=[clause.meaning for clause in target.clauses],
                 attributed=np.all(attributes, axis=0) if attributes else None,

@@ -41,6 +41,8 @@ class Facts:
         on = self.relations["on"] | carried
         at = np.isin(self.kind, SEATS[:3])[:, None] & np.isin(self.kind, WORK_SURFACES)[None] & (self.layout.gap < 0.3)
         self.relations |= {"on": on, "carrying": on.T, "inside": inside, "at": at, "served by": at.T}
+        shared = (carried.astype(int) @ carried.T) > 0
+        self.relations["same surface"] = shared & ~np.eye(len(shared), dtype=bool)
 
     def _add_directions(self) -> None:
         layout, relations = self.layout, self.relations
@@ -60,6 +62,9 @@ class Facts:
             "left on": relations["on"] & (along < -0.3),
             "right on": relations["on"] & (along > 0.3),
             "middle of": (relations["on"] | relations["at"]) & (np.abs(along) < 0.25),
+            "corner of": (relations["on"] | relations["at"])
+            & (np.abs(along) > 0.55)
+            & (lengthwise > layout.length / 4),
             "head of": relations["at"]
             & (lengthwise > layout.size[None, :, 0] / 2)
             & (layout.length > 1.3 * layout.width),

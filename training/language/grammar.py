@@ -8,12 +8,11 @@ from typing import Any
 
 import yaml
 
-from refer_nodes.words import plural
+from refer_nodes.words import NUMBERS, plural
 from training.rooms.kinds import kinds
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _SHARED = re.compile(r"\$(\w+)")
-NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 ORDINALS = {2: "{second|second|2nd}", 3: "{third|third|3rd}"}
 
 
@@ -22,10 +21,10 @@ def phrases() -> dict[str, Any]:
     return yaml.safe_load(Path(__file__).with_name("phrases.yaml").read_text())
 
 
-def expand(templates: str | list[str], rng: random.Random) -> list[str]:
-    """One random wording, as words and <placeholders>."""
+def expand(templates: str | list[str], rng: random.Random, shared: dict[str, list[str]] | None = None) -> list[str]:
+    """One random wording, as words and <placeholders>. `shared` stands in for that of `phrases.yaml`."""
     text = templates if isinstance(templates, str) else rng.choice(templates)
-    shared = phrases()["shared"]
+    shared = shared or phrases()["shared"]
     while "{" in text or "$" in text:
         text = _SHARED.sub(lambda match: rng.choice(shared[match[1]]), text)
         text = _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), text)

@@ -14,6 +14,7 @@ class Mention:
     members: np.ndarray  # (N,) mask of all that the phrase fits
     clauses: list["Clause"] = field(default_factory=list)
     plural: bool = False
+    alike: bool = False  # every member is meant as much as the referent
     number: int | None = None  # said aloud: "two chairs"
     another: bool = False  # of the same kind as what it describes
     deferred: bool = False  # its clause is said in a later sentence

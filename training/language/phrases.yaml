@@ -13,8 +13,8 @@ shared:
   right: [right, right, right, right, "right hand", "far right"]
   of_them: ["", "", "", "of the {two|2|three|3|four|pair|bunch|group|set|row}", "of the {|two|two|three|2|3} <T>", "in the room", "of {all|them|them all}", one]
   room: [room, room, room, room, room, "{kitchen|bedroom|office|bathroom|living room|area|space|apartment}"]
-  face: [facing, facing, facing, facing, "when facing", "if facing", "{if|when|as|while} you {are|re} {facing|looking at|looking toward|standing facing}", "{if|when|as} you {face|look at|look towards}", "looking {at|at|toward|towards|straight at}", "{when|while|if} {looking|staring|looking directly} at", "{face|look at|turn to|turn towards}", "{stand|standing|when standing|if you stand|if you are standing|if you were standing} {in front of|before|facing|at the foot of|at the end of}", "{|viewed|seen|looking} from the {foot|front|end} of", "{when|while|if} {looking|viewing|you see}", "{when|as} you {enter|walk in} {|the room} and {face|look at}", "{|when|if you are} standing in the {middle|center} of the room {|,|and} {facing|looking at}", "from the {middle|center} of the room {|,} {facing|looking at}"]
-  back_to: ["{|standing|when standing|stand|if you stand} with your back {to|against|toward|towards}", "{facing|looking|if you face|turned} away from", "{|when|as you are|if you are} {entering|coming in|walking in} {|the room} {from|through|by}", "{if|when|as} you {enter|walk in|come in|walk into the room} {through|from|at}", "{|when|if you are|if you were} {sitting|lying|seated|laying} {on|in}", "{standing|if you stand} {in|at} "]
+  face: [facing, facing, facing, facing, "when facing", "if facing", "{if|when|as|while} you {are|re} {facing|looking at|looking toward|standing facing}", "{if|when|as} you {face|look at|look towards}", "looking {at|at|toward|towards|straight at}", "{when|while|if} {looking|staring|looking directly} at", "{face|look at|turn to|turn towards}", "{stand|standing|when standing|if you stand|if you are standing|if you were standing} {in front of|before|facing|at the foot of|at the end of}", "{|viewed|seen|looking} from the {foot|front|end} of", "{when|while|if} {looking|viewing|you see}", "imagine {|you are|you re} {facing|looking at|standing in front of}", "{when|as} you {enter|walk in} {|the room} and {face|look at}", "{|when|if you are} standing in the {middle|center} of the room {|,|and} {facing|looking at}", "from the {middle|center} of the room {|,} {facing|looking at}"]
+  back_to: ["{|standing|when standing|stand|if you stand} with your back {to|against|toward|towards}", "{facing|looking|if you face|turned} away from", "{|when|as you are|if you are} {entering|coming in|walking in} {|the room} {from|through|by}", "{if|when|as} you {enter|walk in|come in|walk into the room} {through|from|at}", "{|when|if you are|if you were} {sitting|lying|seated|laying} {on|in}", "imagine {you are|you re} {sitting|lying|laying} {on|in}", "{if|when} your back is {to|against}", "{standing|if you stand} {in|at} "]
   closest: [closest, closest, closest, closer, closer, nearest, nearest, nearer]
   farthest: [farthest, farthest, furthest, furthest, farther, further]
   by: [next to, next to, next to, next to, beside, by, near, near, close to, adjacent to, "{alongside|against|up against|touching|besides|abutting|at the side of|to the side of|at the end of|at the foot of|at the corner of|neighboring|attached to|connected to|along}"]
@@ -22,6 +22,7 @@ shared:
   below: [under, under, under, below, below, beneath, underneath, underneath, "on the {floor|ground} {under|below|beneath}"]
   atop: ["on", "on", "on", "on", "on top of", "on top of", "{atop|upon|on the top of|supported by|on the surface of|on the back of|on the edge of|on the end of|at the end of|on the corner of|on one side of|on the seat of}"]
   compound: ["{wooden|wood|metal|glass|plastic|leather|framed|rolling|storage|office|kitchen|bathroom|dining|laundry|computer|wall|hanging|sliding|folding}"]
+  owner: ["{maria|tom|john|sarah|david|emma|peter|lisa|ahmed|chen|julia|mike|kate|paul|nina|sam}", "{my|the|your} {brother|sister|dog|cat|baby|manager|teacher|guest|son|wife}", "{mom|dad|grandma|someone}"]
   not: [not, not, not, "not {directly|right}"]
   it: [it, it, it, it, it, it, it, "{them|this|this one}", "the <t>"]
 
@@ -41,6 +42,8 @@ frames:
   has: ["it has", "it has", "there is", "there is", "{the <t> has|this one has|there are|you will see|it also has|there s}"]
   among: ["{of|out of|among|between} the <N> <T> {|in the room} ,", "there are <N> <T> {|in the room|here} {.|,}", "{look at|find|you will see} the {|<N>} <T> {.|,}", "{of|from} {all|all of} the <T> ,"]
   one: [one, one, one, "<t>", "{option|item}"]
+  every: ["the", "the", "the", "all the", "{all|all of the|both|both of the|my|these|those|any|some|}"]
+  reply: ["the", "the", "the", "", "{it is|it s|i mean|i meant|i want} the"]
   introduce: ["{find|look for|locate|go to|there is|you will see|start at|first find}"]
 
 # What anyone might say and no box can confirm. The network must learn to pass over it.
@@ -67,7 +70,7 @@ colors:
 meanings:
   # Attributes
   color: {adj: ["<C>", "<C>", "<C>", "<C>", "<C>", "<C>", "<C>", "<C> {colored|coloured}", "{solid|mostly|plain} <C>"], pp: ["<C>", "<C>", "<C> in {color|colour}", "{painted|colored|mostly|completely} <C>"], has: ["a <C> {color|top|seat|cover|finish|surface}"]}
-  not color: {pp: ["not <C>"], says: ["not the <C> {one|<t>}"]}
+  not color: {pp: ["not <C>"], says: ["not the <C> {one|<t>}", "the only one that {is not|isn t} <C>"]}
   dark: {adj: [dark, darker, darker, darkest, "{dark|darker} {colored|coloured}"], pp: ["{darker|dark|the darkest} {|in color|than the {other|others|rest}}", "the darker $of_them"]}
   light: {adj: [light, lighter, lighter, "{lightest|brighter|bright|pale|brightest}", "{light|lighter} {colored|coloured}"], pp: ["{lighter|brighter|the lightest} {|in color|than the {other|others|rest}}", "the lighter $of_them"]}
   large: {adj: [large, larger, largest, big, bigger, biggest, "{huge|giant|very large|full size|oversized}"], pp: ["{larger|bigger} {|in size|than the {other|others|rest|other one}}", "the {larger|bigger|largest|biggest} $of_them", "{large|big}"], says: ["not the {small|smaller|little} {one|<t>}"], of: [larger, bigger, largest, biggest]}
@@ -91,8 +94,8 @@ meanings:
   grounded: {pp: ["$put {on|on|on|down on|lying on|laying on} the {floor|floor|ground}", "at {floor|ground} level"]}
   raised: {pp: ["{not on|off|up off} the {floor|ground}"], says: ["not the one on the {floor|ground}"]}
   mounted: {adj: [wall, "wall mounted"], pp: ["$hung {on|on|on|to|from} the wall"]}
-  alone: {adj: ["{lone|solitary|isolated|single|separate|lonely}"], pp: ["$put {|all|off} {by itself|by itself|alone|on its own}", "{away|apart|separate|$farthest|$farthest away} from {the|all the} {others|rest|other <T>|other ones|group}", "not {next to|near|with|beside} {another|any other|the other} {<t>|one|<T>}"]}
-  grouped: {pp: ["{in|part of|one of} {a|the} {group|set|row|cluster|line} of <N> {|<T>}", "one of {|the} <N> {|<T>} {together|side by side|next to each other}"]}
+  alone: {adj: ["{lone|solitary|isolated|single|separate|lonely}"], pp: ["$put {|all|off} {by itself|by itself|alone|on its own}", "{away|apart|separate|$farthest|$farthest away} from {the|all the} {others|rest|other <T>|other ones|group}", "not {next to|near|with|beside} {another|any other|the other} {<t>|one|<T>}", "standing alone", "on the side with no other <T>"]}
+  grouped: {pp: ["{in|part of|one of} {a|the} {group|set|row|cluster|line} of <N> {|<T>}", "one of {|the} <N> {|<T>} {together|side by side|next to each other}", "on the {side|wall} with <N> <T>"]}
   leftmost: {adj: [left, left, leftmost, "left most", "far left", "left hand"], pp: ["{on|on|on|to|at} {the|the|the|your} $left {|||side}", "{$farthest|most|all the way} {|to the|on the} left", "the {left|leftmost|left most} $of_them", "{first|1st} {from|on} the left", "on the left end {|of the row}", "left of the {other|others|other one}"], says: ["not the one on the right"], of: [leftmost, left, left], views: ["$face {the|the|the|these|both|the <N>|the row of|the set of|the wall with the} <T>"]}
   rightmost: {adj: [right, right, rightmost, "right most", "far right", "right hand"], pp: ["{on|on|on|to|at} {the|the|the|your} $right {|||side}", "{$farthest|most|all the way} {|to the|on the} right", "the {right|rightmost|right most} $of_them", "{first|1st} {from|on} the right", "on the right end {|of the row}", "right of the {other|others|other one}"], says: ["not the one on the left"], of: [rightmost, right], views: ["$face {the|the|the|these|both|the <N>|the row of|the set of|the wall with the} <T>"]}
   top left: {adj: ["{top|upper} left"], pp: ["{on|at|in} the {top|upper} left {||corner|side}"], views: ["$face the <T>"]}
@@ -119,16 +122,16 @@ meanings:
   remotest: {adj: [farthest, furthest, "{most distant|far|distant}"], pp: ["{$farthest|far} {|away} from {you|you|the robot|me|us|here}", "$farthest away"]}
 
   # With an anchor
-  closest: {pp: ["$put $closest to <A>", "$closest to <A>", "$closest to <A>", "{nearest|closest} <A>", "{near|near|close to|next to|by|beside|toward|towards} <A>", "{near|close to|next to} <A>", "the $closest {|one|<t>} to <A>", "on the {side|end} {$closest to|near|with|of the room with|by} <A>", "on the same side {|of the room} as <A>"], split: ["$closest", "to <A>"]}
+  closest: {pp: ["$put $closest to <A>", "$closest to <A>", "$closest to <A>", "{nearest|closest} <A>", "{near|near|close to|next to|by|beside|toward|towards} <A>", "{near|close to|next to} <A>", "the $closest {|one|<t>} to <A>", "on the {side|end|side of the table|end of the table|wall} {$closest to|near|with|of the room with|by} <A>", "on the same side {|of the room} as <A>"], split: ["$closest", "to <A>"]}
   farthest: {pp: ["$put $farthest {||away} from <A>", "$farthest {||away} from <A>", "{far|far away|away|a long way|most distant} from <A>", "{far|far away} from <A>", "the $farthest {|one|<t>} {|away} from <A>", "$farthest to <A>", "{on|at} the {opposite|other|far} {side|end} {|of the room} {from|of|to} <A>", "not {near|close to|$closest to|by|next to} <A>"], split: ["$farthest", "{|away} from <A>"], says: ["not the {one|<t>} {$closest to|near|by} <A>"]}
   second closest: {pp: ["{|the} {second|2nd|next} {closest|nearest} {|one} to <A>", "{|the} {second|2nd} {|one|<t>} {|away} from <A>"], split: ["{second|2nd} {|closest}", "{from|to} <A>"]}
   second farthest: {pp: ["{|the} {second|2nd} {farthest|furthest} {|one} from <A>"]}
   next to: {pp: ["$put $just $by <A>", "$put $by <A>", "$by <A>"], has: ["<A> $just {next to|beside|by|near|close to|adjacent to} $it", "<A> {nearby|at its side|on one side|alongside}"], verb: ["{touches|adjoins|borders|sits beside|stands by|leans against} <A>"], says: ["<A> is $just {next to|beside|by|near} $it", "{next to|beside|near} it {is|there is|sits} <A>"], about: ["{there is|} <A> {|is|sits} {next to|beside|by}"]}
   near: {pp: ["$put {near|near|close to|by|around|not far from|in the vicinity of|a few feet from|in the area with|near to} <A>"], has: ["<A> {near|close to} $it", "<A> {nearby|close by}"]}
   not near: {pp: ["$not {next to|near|by|beside|close to|touching|against|in front of} <A>", "away from <A>"], verb: ["{isn t|is not} {next to|near|by|beside} <A>", "{does not|doesn t} have <A> {next to|near|beside} it"], says: ["not the {one|<t>} {|that is} $by <A>"], bare: ["{without|with no} <A> {next to|near|beside|by} it"]}
-  "on": {pp: ["$put $atop <A>", "$atop <A>", "{lying|laying|sitting|resting|stacked|left|hanging|draped} on <A>"], verb: ["{sits|rests|lies|stands} on {|top of} <A>"], says: ["<A> is {under|underneath|holding|supporting} $it"]}
+  "on": {pp: ["$put $atop <A>", "$atop <A>", "{lying|laying|sitting|resting|stacked|left|hanging|draped} on <A>", "{from|from|off|off of|on|on|on|on} <A>"], verb: ["{sits|rests|lies|stands} on {|top of} <A>"], says: ["<A> is {under|underneath|holding|supporting} $it"]}
   not on: {pp: ["not {on|on top of|sitting on} <A>"], verb: ["{isn t|is not} on <A>"], says: ["not the {one|<t>} {|that is} on <A>"]}
-  inside: {pp: ["$put {in|in|inside|inside of|within|on} <A>", "{stored|built|set|tucked} {in|into} <A>"]}
+  inside: {pp: ["$put {in|in|inside|inside of|within|on} <A>", "{stored|built|set|tucked} {in|into} <A>", "{from|out of|in|in} <A>"]}
   carrying: {has: ["<A> {||sitting|lying|resting|placed} {on|on|on top of} $it", "<A> on top", "<A>", "<A> in it"], pp: ["{holding|supporting|supporting|carrying|under|underneath|below|beneath|topped with|containing} <A>"], verb: ["{holds|supports|contains|carries} <A>", "<A> is {|sitting} on"], says: ["<A> is {|sitting} {on|on top of} $it", "{on|on top of} it {is|there is|sits|are} <A>"], about: ["there is <A> {|sitting} {on|on top of}", "<A> {is|sits} {on|on top of}"]}
   not carrying: {bare: ["{without|without|with no} <A> {||on it|on top|on top of it}"], verb: ["{does not|doesn t} have <A> {|on it|on top}"], says: ["not the {one|<t>} with <A> {|on it}"]}
   above: {pp: ["$hung $just $over <A>", "$over <A>", "$over <A>", "on top of <A>"], has: ["<A> $just {under|below|beneath|underneath} $it", "<A> {below|underneath}"], verb: ["hangs {over|above} <A>"], says: ["<A> is $just {under|below|beneath} $it", "{under|below|beneath} it {is|there is} <A>"], about: ["there is <A> {under|below}", "<A> is {under|below}"]}
@@ -144,12 +147,14 @@ meanings:
   left on: {pp: ["$put {on|at|in} the $left {side|side|end|corner|edge|half|arm|} of <A>"], glances: ["$face <A>"]}
   right on: {pp: ["$put {on|at|in} the $right {side|side|end|corner|edge|half|arm|} of <A>"], glances: ["$face <A>"]}
   middle of: {pp: ["$put {in|at|on} the {middle|center} of <A>", "centered on <A>"]}
+  corner of: {pp: ["$put {at|on|in|near} {the|a|one} {corner|corner|end|edge} of <A>"]}
+  same surface: {pp: ["on the same {table|desk|shelf|counter|surface} as <A>", "{along|together} with <A>"], verb: ["shares a {table|desk|surface} with <A>"]}
   head of: {pp: ["$put at the {head|end|far end|short side|foot} of <A>"]}
   in front of: {pp: ["$put $just {in front of|in front of|in front of|before|infront of|at the front of|in the front of} <A>"], has: ["<A> $just {behind|in back of} $it"], verb: ["{blocks|covers} <A>"], says: ["<A> is $just behind $it", "behind it {is|there is} <A>"], about: ["there is <A> behind"]}
   behind: {pp: ["$put $just {behind|behind|behind|in back of|at the back of|on the back of|on the wall behind} <A>"], has: ["<A> $just in front of $it", "<A> in front"], says: ["<A> is $just in front of $it", "in front of it {is|there is} <A>"], about: ["there is <A> in front of"]}
   facing: {pp: ["{facing|facing|turned toward|pointed at|facing towards|looking at} <A>"], verb: ["faces <A>"]}
   back to: {pp: ["{facing|turned} away from <A>"], has: ["its back {to|toward|towards|facing|against} <A>"]}
-  at: {pp: ["$put {at|at|at|around|pushed into|pulled up to|tucked under|pushed under|under|with|in front of|behind} <A>"], verb: ["{belongs to|goes with} <A>"]}
+  at: {pp: ["$put {at|at|at|around|around|round|pushed into|pulled up to|tucked under|pushed under|under|with|in front of|behind} <A>"], verb: ["{belongs to|goes with} <A>"]}
   served by: {has: ["<A> {||at it|around it|in front of it|under it|pushed in}"], pp: ["{surrounded by|behind|in front of} <A>"]}
   count: {has: ["{||only|exactly|just} <A> {|||on it|around it|at it|next to it|by it}"], pp: ["{surrounded by|next to|near} <A>"]}
   view left: {views: ["$face <A>"], adj: [left, left, leftmost, "far left"], pp: ["{on|on|on|to|at} {the|the|your} $left {|||side}", "{on|to} {the|your} left", "{$farthest|closest} {|to the} left"]}

@@ -9,8 +9,9 @@ import numpy as np
 from refer_nodes.words import plural
 from training.language.attribute_clauses import AttributeClauses, ranked
 from training.language.facts import Facts
+from training.language.false_premises import false_color, false_height, false_relation
 from training.language.meaning import Clause, Mention
-from training.rooms.colors import CONFUSABLE
+from training.language.nouns import could_mean, sharing_a_word, things
 from training.rooms.kinds import kinds, kinds_named
 from training.rooms.observe import Observation
 
@@ -19,7 +20,8 @@ Proposal = Callable[[int, np.ndarray], Clause | None]
 _RELATION_WEIGHTS = {
     "next to": 4.5, "near": 1.2, "on": 9, "inside": 9, "carrying": 9, "above": 10, "under": 10, "at": 7, "served by": 3,
     "left of": 2, "right of": 2, "left on": 3, "right on": 3, "middle of": 2, "head of": 4, "in front of": 3,
-    "behind": 2, "facing": 1.2, "back to": 1, "across": 3, "same wall": 0.3,
+    "behind": 2, "facing": 1.2, "back to": 1, "across": 3, "same wall": 0.3, "same surface": 1,
+    "corner of": 2,
 }  # fmt: skip
 _DENIALS = {
     "next to": "not near",
@@ -29,13 +31,15 @@ _DENIALS = {
     "under": "not under",
 }
 _SAID_AS_MANY = ("window", "curtain", "door", "cabinet", "wall cabinet", "shelf", "bookshelf")
-_VIVID = ("red", "blue", "green", "yellow", "purple", "pink", "orange")
+_FALSE_SHARE, _PLURAL_SHARE, _BARE_SHARE, _ABSENT_SHARE = 0.16, 0.05, 0.02, 0.06  # of descriptions, as first drawn
+_OF_MANY = ("color", "corner", "wall", "grounded", "mounted", "round", "your left", "your right", "ahead", "astern")
 
 
 class Speaker:
     def __init__(self, observation: Observation, rng: random.Random, strange_words: Sequence[str] = ()) -> None:
         self.observation, self.rng, self.strange_words = observation, rng, strange_words
         facts = self.facts = Facts(observation.room)
+        self.labels = np.array([item.label for item in observation.scene.objects[: len(facts.kind)]])
         own = self.own = AttributeClauses(facts, observation.robot, rng)
         self.salience = facts.things * (facts.layout.length * facts.layout.size[:, 2]).clip(0.04, 1.5) ** 0.5
         self.salience *= np.where(facts.kind == "object", 0.2, 1.0)
@@ -56,19 +60,41 @@ class Speaker:
         target = self._draw(self.target_weights)
         assert target is not None
         draw = rng.random()
-        if draw < 0.025 and (contradicted := self._contradiction(target)):
-            return contradicted
+        if draw < _FALSE_SHARE:
+            if contradicted := self._contradiction(self._draw(self.facts.things) or target):
+                return contradicted
+        elif draw < _FALSE_SHARE + _PLURAL_SHARE + _BARE_SHARE:
+            return self._any_of_them(target, draw < _FALSE_SHARE + _PLURAL_SHARE)
         mention = self._mention(target)
         # Some speakers do not notice that their words fit several objects.
         self._narrow(mention, self.proposals, tries=14 if rng.random() < 0.82 else 0)
-        for _ in range(rng.choices(range(5), [11, 5, 4, 3, 1.5] if mention.clauses else [3, 4, 6, 5, 3])[0]):
-            about = target if rng.random() > 0.03 else self._draw(self.facts.things) or target  # or are mistaken
+        asides = rng.choices(range(5), [11, 5, 4, 3, 1.5] if mention.clauses else [3, 6, 6, 5, 3])[0]
+        for _ in range(asides):
+            mistaken = asides > 1 and rng.random() < 0.05  # in one of the many things that they say
+            about = (mistaken and self._draw(self.facts.things)) or target
             clause = self._propose(self.asides, about, self.own.only(about))
             if clause and all(clause.meaning != said.meaning or not clause.color for said in mention.clauses):
                 mention.clauses.insert(rng.randint(0, len(mention.clauses)), clause)
                 mention.members = mention.members & clause.holds | self.own.only(target)
-        if draw > 0.93:
+        if draw > 1 - _ABSENT_SHARE:
             mention.noun, mention.referent, mention.members = self._absent_noun(), None, ~self.own.everything
+        return mention
+
+    def _any_of_them(self, target: int, many: bool) -> Mention:
+        """ "The chairs at the table", or just "a chair": all that fit are meant alike."""
+        mention = replace(self._mention(target), plural=many, alike=True)
+        own = self.own
+        ways: dict[Proposal, float] = {
+            self.relation: 6,
+            own.color: 3,
+            own.place: 1,
+            own.from_robot: 1,
+            self.denial: 0.5,
+        }
+        for _ in range(3 * (many and self.rng.random() < 0.7)):
+            clause = self._propose(ways, target, mention.members)
+            if clause and (clause.anchors or clause.meaning in _OF_MANY) and clause.holds[target]:
+                return replace(mention, clauses=[clause], members=mention.members & clause.holds)
         return mention
 
     def drill(self) -> Mention | None:
@@ -80,8 +106,8 @@ class Speaker:
         target = self._draw((outlines != "") * (1 + 9 * shapely) if of_shape else self.target_weights)
         if target is None:
             return None
-        mention = self._mention(target)
-        if (clause := (own.outline if of_shape else own.from_robot)(target, mention.members)) is None:
+        mention, way = self._mention(target), self.rng.choice([own.from_robot, own.order])
+        if (clause := (own.outline if of_shape else way)(target, mention.members)) is None:
             return None
         return replace(mention, clauses=[clause], members=mention.members & clause.holds)
 
@@ -117,6 +143,9 @@ class Speaker:
         else:
             noun = rng.choice(kind.general) if kind.general and draw > 0.75 else kind.any_name(rng, 0.6)
         members = facts.kind == kind.name
+        # People seldom call a thing by what is the very name of another in the room.
+        if noun != label and noun in self.labels[~members] and rng.random() < 0.6:
+            noun = label if kind.name in kinds_named(label) else kind.name
         if noun in kind.general or rng.random() < 0.4:
             members = members | np.isin(facts.kind, list(kinds_named(noun)))
         return Mention(noun, index, members, plural=rng.random() < 0.03, kindred=int(members.sum()))
@@ -270,6 +299,12 @@ class Speaker:
             return rng.choice(self.strange_words)
         present = set(self.facts.kind) | {"wall", "floor", "ceiling"}
         labels = {item.label for item in self.observation.scene.objects}
+        while rng.random() < 0.45:
+            # A plastic bag is no backpack, though both are bags.
+            near = sharing_a_word(rng.choice(self.labels).split()[-1]) if rng.random() < 0.5 else []
+            noun = rng.choice(rng.choice(near or things()).same)
+            if not could_mean(noun) & (labels | present):
+                return noun
         while True:
             missed = self.observation.missed
             kind = rng.choice(missed).kind if missed and rng.random() < 0.2 else rng.choice(list(kinds().values()))
@@ -281,29 +316,21 @@ class Speaker:
             ):
                 return noun
 
+    def _loosely(self, mention: Mention) -> np.ndarray:
+        assert mention.referent is not None
+        alike = self.facts.items[mention.referent].kind.like
+        return mention.members | np.isin(self.facts.kind, [*kinds_named(mention.noun), *alike])
+
     def _contradiction(self, target: int) -> Mention | None:
         """The noun fits, but the little else that is said is plainly false of every such object."""
-        rng, facts = self.rng, self.facts
-        mention = self._mention(target)
-        distractors = mention.members | np.isin(
-            facts.kind, [*kinds_named(mention.noun), *facts.items[target].kind.like]
-        )
-        nothing = ~self.own.everything
-        if rng.random() < 0.3:
-            color = rng.choice(_VIVID)
-            colors = {facts.items[index].color for index in np.flatnonzero(distractors)}
-            if self.observation.scene.objects[0].color is None or any(
-                c == color or {c, color} in CONFUSABLE for c in colors
-            ):
-                return None
-            clause = Clause("color", nothing, color=color)
-        else:
-            index = self._draw(self.salience * (facts.layout.volume > facts.layout.volume[target]) * ~distractors)
-            if index is None:
-                return None
+        rng, facts, draw = self.rng, self.facts, self.rng.random()
+        mention, clause = self._mention(target), None
+        candidates = self._loosely(mention)
+        if draw < 0.45:
+            clause = false_color(facts, candidates, rng) if self.observation.scene.objects[0].color else None
+        elif draw < 0.6:
+            clause = false_height(facts, candidates)
+        elif (index := self._draw(self.salience * ~candidates)) is not None:
             anchor = self._mention(index)
-            supports = anchor.members | np.isin(facts.kind, list(kinds_named(anchor.noun)))
-            if facts.layout.gap[np.ix_(distractors, supports)].min() < 0.6:
-                return None
-            clause = Clause(rng.choice(["on", "on", "on", "under", "inside"]), nothing, [anchor])
-        return Mention(mention.noun, target, nothing, [clause])
+            clause = false_relation(facts, candidates, anchor, self._loosely(anchor), rng)
+        return Mention(mention.noun, target, clause.holds, [clause]) if clause else None

@@ -1,8 +1,8 @@
 """Putting a meaning into words, each tagged with the mention and role that it serves."""
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from refer_nodes.grounding.mentions import Role
 from refer_nodes.words import plural
@@ -11,7 +11,9 @@ from training.language.meaning import Clause, Mention
 from training.rooms.kinds import kinds_named
 
 _FORM_WEIGHTS = {"adj": 9, "pp": 6, "has": 1.8, "verb": 0.5, "bare": 3, "says": 1.0, "of": 0.8, "split": 0.5}
-_ERRAND_SHARE = 0.22  # of bare noun phrases
+_ERRAND_SHARE = 0.12  # of bare noun phrases
+_CUT_OUT_SHARE = 0.4  # of the rest: nothing else is said, or the dialogue has taken it off
+_OWNED_SHARE = 0.03
 _ARTICLES = ("the", "a", "an")
 
 
@@ -20,10 +22,15 @@ class Word:
     text: str
     mention: Mention | None = None
     role: Role = Role.NOUN
+    is_aside: bool = False  # it asks or commands, and does not describe
 
 
 Words = list[Word]
 Part = tuple[str, Words]  # a form of phrases.yaml, and the words in that form
+
+
+def _asides(words: Iterable[Word]) -> Words:
+    return [replace(word, is_aside=True) for word in words]
 
 
 class Wording:
@@ -42,10 +49,9 @@ class Wording:
         parts = [part for clause in target.clauses for part in self._parts(clause, target, tuple(_FORM_WEIGHTS))]
         views = [words for form, words in parts if form == "view"]
         parts = [part for part in parts if part[0] != "view"]
-        plan = rng.choices(
-            [self._phrase, self._statement, self._sentences, self._fronted, self._among],
-            [10, 3, 2 + 2 * len(parts), 0.8, 1.2],
-        )[0]
+        plans = [self._phrase, self._statement, self._sentences, self._fronted, self._among, self._reply]
+        weights = [10, 3, 2 + 2 * len(parts), 0.8, 1.2, 2.5 * (0 < len(parts) < 3)]
+        plan = self._phrase if target.alike else rng.choices(plans, weights)[0]
         self._named.discard(target)  # the parts may name it, but they are spoken after its first naming
         body = plan(target, parts)
         for view in views:
@@ -195,6 +201,7 @@ class Wording:
             ]
         else:
             lead = [Word(rng.choice(["a", "a", "the"] if indefinite else ["the"] * 12 + ["a", "a", "a", "my", "that"]))]
+            lead = self._owner(anchor) or lead
         return lead + self._described(anchor, parts, self._noun(anchor))
 
     def _described(self, subject: Mention, parts: list[Part], noun: Words) -> Words:
@@ -223,18 +230,29 @@ class Wording:
                 after += {"verb": [Word("that")], "bare": [], "says": [Word(self.rng.choice(",."))]}[form] + words
         return before + noun + after
 
+    def _owner(self, mention: Mention) -> Words:
+        """Now and then, "Maria's" in place of an article."""
+        if self.rng.random() > _OWNED_SHARE:
+            return []
+        return [Word(text, mention, Role.ATTRIBUTE) for text in expand("$owner s", self.rng)]
+
     def _determiner(self, options: str = "{the|the|the|the|the|the|the|the|the|a|my|this|that|}") -> Words:
         return [Word(text) for text in expand(options, self.rng)]
 
     def _phrase(self, target: Mention, parts: list[Part]) -> Words:
         described = self._described(target, parts, self._noun(target))
+        if target.alike and target.plural:
+            return self._frame("every", target) + described
         if self.rng.random() < _ERRAND_SHARE:
             any_word = self.strange_words or ["please"]
             told = (
                 self.rng.choice(any_word) if text == "<w>" else text for text in expand(self.frames["errand"], self.rng)
             )
-            return [*map(Word, told), *self._determiner(), *described, *self._frame("urging", target)]
-        return self._frame("lead", target) + self._determiner() + described + self._frame("tail", target)
+            return _asides(map(Word, told)) + self._determiner() + described + _asides(self._frame("urging", target))
+        if self.rng.random() < _CUT_OUT_SHARE:
+            return (self._owner(target) or self._determiner()) + described
+        lead, tail = (_asides(self._frame(name, target)) for name in ("lead", "tail"))
+        return lead + self._determiner() + described + tail
 
     def _among(self, target: Mention, parts: list[Part]) -> Words:
         """ "Of the three chairs, pick the red one." """
@@ -246,6 +264,30 @@ class Wording:
             + described
             + self._frame("tail", target)
         )
+
+    def _reply(self, target: Mention, parts: list[Part]) -> Words:
+        """ "The mug. The white one." A conversation puts the noun before the reply to its question."""
+        named, said = [Word("the"), *self._noun(target), Word(".")], self._elliptical(target, parts)
+        return named + said if said else self._phrase(target, parts)
+
+    def _elliptical(self, target: Mention, parts: list[Part]) -> Words:
+        if len(parts) == 1 and parts[0][0] in ("adj", "pp") and self.rng.random() < 0.45:
+            return [Word("the")] * (parts[0][0] == "adj" and self.rng.random() < 0.5) + parts[0][1]
+        if not parts or any(form == "of" for form, _ in parts):
+            return []
+        return self._frame("reply", target) + self._described(target, parts, [Word("one")])
+
+    def _brief_parts(self, target: Mention) -> list[Part]:
+        self._named, self._introduced = set(), None
+        return [part for clause in target.clauses for part in self._parts(clause, target, ("adj", "pp", "has", "bare"))]
+
+    def noun_phrase(self, target: Mention) -> Words:
+        """With no determiner."""
+        return self._described(target, self._brief_parts(target), self._noun(target))
+
+    def ellipsis(self, target: Mention) -> Words:
+        """ "The white one". Empty if the clauses cannot be said so."""
+        return self._elliptical(target, self._brief_parts(target))
 
     def _split(self, parts: list[Part], attached: float) -> tuple[list[Part], list[Part]]:
         """The parts that stay with the noun, and those said of it afterwards."""

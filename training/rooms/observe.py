@@ -54,7 +54,7 @@ def _partial(box: Box, cut: float, rng: random.Random) -> Box:
 
 
 def _reported(room: Room, coco: bool, rng: random.Random) -> list[Item]:
-    recall = rng.uniform(0.8, 1)
+    recall = rng.uniform(0.8, 1) if rng.random() < 0.8 else rng.uniform(0.55, 0.8)
     chance = {"ceiling": 0.4, "floor": 0.92, "wall": rng.choice([0.0, 0.8, 1.0, 1.0, 1.0])}
     items = [
         item
@@ -65,8 +65,28 @@ def _reported(room: Room, coco: bool, rng: random.Random) -> list[Item]:
     return items[:MAX_OBJECTS]
 
 
-def observe(room: Room, rng: random.Random, strange_words: Sequence[str] = ()) -> Observation:
+def _votes(label: str, item: Item, rng: random.Random) -> dict[str, float]:
+    """As a map keeps them: a wrong label leads narrowly, and the right one is mostly next."""
+    right = label in (item.kind.name, *item.kind.words)
+    lead = 1 - 0.6 * rng.random() ** (2.5 if right else 0.7)
+    rivals = [item.kind.name] if not right and rng.random() < 0.75 else sorted(item.kind.like)
+    return {**({rng.choice(rivals): min(lead, 1 - lead) * rng.uniform(0.5, 1)} if rivals else {}), label: lead}
+
+
+def _false_box(room: Room, item: Item, rng: random.Random) -> Box:
+    """A second box on a true object, or a scrap anywhere."""
+    if rng.random() < 0.5:
+        return _partial(item.box, 0.9, rng).moved(0.0, np.array([rng.gauss(0, 0.15 * side) for side in item.box.size]))
+    center = vector3([*(rng.uniform(-0.45, 0.45) * side for side in room.size[:2]), item.box.center[2]])
+    return Box(center, vector3([side * rng.uniform(0.3, 1) for side in item.box.size]))
+
+
+def observe(
+    room: Room, rng: random.Random, strange_words: Sequence[str] = (), other_nouns: Sequence[str] = ()
+) -> Observation:
+    """Some kinds go by `strange_words` or `other_nouns`, as a user's own classes do."""
     mapped = rng.random() < 0.35
+    detected = mapped or rng.random() < 0.15  # and so scored, with false objects among them
     coco = mapped and rng.random() < 0.25 and sum(item.kind.name in COCO_LABELS for item in room.items) > 10
     items = _reported(room, coco, rng)
     present = sorted({item.kind.name for item in items if not item.is_structure})
@@ -75,10 +95,15 @@ def observe(room: Room, rng: random.Random, strange_words: Sequence[str] = ()) -
         for name in present
         if strange_words and not coco and rng.random() < 0.06
     }
+    taken = {word for name in present for word in (name, *kinds()[name].words, *kinds()[name].general)}
+    for name in present if other_nouns and not coco else ():
+        if rng.random() < 0.08 and (noun := rng.choice(other_nouns)) not in taken:
+            names[name] = noun
     labels = {name: kinds()[name].any_name(rng) for name in present} | (COCO_LABELS if coco else names)
     light, colored = draw_light(rng), mapped or rng.random() < 0.9
     inconsistent = rng.choice([0.0, 0.05, 0.25])
-    mislabelled, aligned = rng.choice([0.0, 0.02, 0.04, 0.15]), not mapped and rng.random() < 0.7
+    mislabelled = rng.choice([0.02, 0.08, 0.15, 0.25] if detected else [0.0, 0.02, 0.04])
+    aligned = not mapped and rng.random() < 0.7
     yaw, shift = rng.uniform(-math.pi, math.pi), np.array([rng.uniform(-5, 5), rng.uniform(-5, 5), rng.uniform(-1, 1)])
 
     def report(index: int, item: Item, score: float) -> SceneObject:
@@ -91,22 +116,22 @@ def observe(room: Room, rng: random.Random, strange_words: Sequence[str] = ()) -
         box = _partial(item.box, 0.0 if item.is_structure else 0.3 if mapped else 0.12, rng)
         box = box.axis_aligned() if aligned else replace(box, yaw=box.yaw + rng.gauss(0, 0.04 * (box.size[0] < 2.5)))
         color = as_measured(item.paint, light, rng) if colored else None
-        return SceneObject(index, label, box.moved(yaw, shift), score, color)
+        voted = mapped and not coco and not item.is_structure and item.kind.name not in names
+        votes = _votes(label, item, rng) if voted else {}
+        return SceneObject(index, label, box.moved(yaw, shift), score, color, label_evidence=votes)
 
     objects = [
-        report(index, item, 1 - 0.6 * rng.random() ** 2.5 if mapped and not item.is_structure else 1.0)
+        report(index, item, 1 - 0.6 * rng.random() ** 2.5 if detected and not item.is_structure else 1.0)
         for index, item in enumerate(items)
     ]
     things = [item for item in items if not item.is_structure]
-    for item in rng.choices(things, k=rng.randrange(4) if mapped and things else 0):
-        center = vector3([*(rng.uniform(-0.45, 0.45) * side for side in room.size[:2]), item.box.center[2]])
-        ghost = replace(item, box=Box(center, vector3([side * rng.uniform(0.3, 1) for side in item.box.size])))
-        objects.append(report(len(objects), ghost, rng.uniform(0.3, 0.65)))
+    for item in rng.choices(things, k=rng.randrange(7) if detected and things else 0):
+        objects.append(report(len(objects), replace(item, box=_false_box(room, item, rng)), rng.uniform(0.25, 0.65)))
 
     robot = in_map = None
     if mapped and rng.random() < 0.85:
-        x, y = (rng.uniform(-0.35, 0.35) * side for side in room.size[:2])
-        robot = Pose2D(x, y, rng.uniform(-math.pi, math.pi))
+        x, y = (rng.uniform(-0.42, 0.42) * side for side in room.size[:2])
+        robot = Pose2D(x, y, math.atan2(-y, -x) + rng.gauss(0, 1.2))  # mostly looking into the room
         stand = Box((x, y, 0), (1, 1, 1), robot.yaw).moved(yaw, shift)
         in_map = Pose2D(*stand.center[:2], stand.yaw)
     missed = [item for item in room.items if item not in items and not item.is_structure]
