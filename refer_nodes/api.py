@@ -12,7 +12,6 @@ import contextlib
 import itertools
 import logging
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,6 +33,10 @@ if TYPE_CHECKING:
     from refer_nodes.captioning.caption import Caption
     from refer_nodes.captioning.captioner import Captioner
     from refer_nodes.captioning.paper.captioner import PaperCaptioner
+    from refer_nodes.dialogue.conversation import Conversation
+    from refer_nodes.dialogue.goals import Goals
+    from refer_nodes.dialogue.parser import Parser
+    from refer_nodes.dialogue.situation import Situation
     from refer_nodes.grounding.grounder import Grounder
     from refer_nodes.own_classes import OwnClasses
     from refer_nodes.pipeline import Pipeline
@@ -63,6 +66,7 @@ class Refer:
         self._device, self._perception, self._options = device, perception, options or InputOptions()
         self._grounder_weights, self._captioner_weights, self._glove = grounder_weights, captioner_weights, glove
         self._progress = progress
+        self._last: tuple[Situation, Goals] | None = None  # of the scene last asked about
 
     @cached_property
     def pipeline(self) -> Pipeline:
@@ -82,6 +86,12 @@ class Refer:
 
         namer = (self._perception or PerceptionConfig()).namer
         return Grounder(self._grounder_weights, self._device, self._glove, namer=namer)
+
+    @cached_property
+    def _parser(self) -> Parser:
+        from refer_nodes.dialogue.parser import Parser
+
+        return Parser()
 
     @cached_property
     def captioner(self) -> Captioner | PaperCaptioner:
@@ -114,16 +124,19 @@ class Refer:
         return self.pipeline.scene()
 
     def ground(self, source: Scene | Input, text: str) -> Answer:
-        """An ambiguous answer comes with a question, made from the rivals' captions."""
-        from refer_nodes.captioning.caption import question_about
+        """One utterance, by itself."""
+        return self.conversation(source).say(text)
+
+    def conversation(self, source: Scene | Input) -> Conversation:
+        """Its `say(text)` answers as `ground` does, and also takes replies to its questions."""
+        from refer_nodes.dialogue.conversation import Conversation
+        from refer_nodes.dialogue.goals import Goals
+        from refer_nodes.dialogue.situation import Situation
 
         scene = source if isinstance(source, Scene) else self.map(source)
-        answer = self.grounder.ground(scene, text)
-        if answer.status != "ambiguous":
-            return answer
-        captions = self.captioner.caption(scene, [match.id for match in answer.matches])
-        phrases = {caption.object.id: caption.phrase for caption in captions}
-        return replace(answer, question=question_about(answer.matches, phrases))
+        if not self._last or self._last[0].scene is not scene:
+            self._last = Situation(self.grounder, self.grounder.prepared(scene)), Goals(scene)
+        return Conversation(self._parser, *self._last)
 
     def caption(self, source: Scene | Input) -> list[Caption]:
         """A Scene is captioned from its map alone; frames also show the captioner each object."""

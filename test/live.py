@@ -7,7 +7,11 @@ import signal
 import subprocess
 import tempfile
 
+from std_msgs.msg import String
 from support import REFER3D
+
+from refer_nodes import msg
+from refer_nodes.ros.conversions import answer_from
 
 
 class Graph:
@@ -38,3 +42,15 @@ def nodes(*arguments):
             print(graph.log())
         assert status == 0
         assert "Traceback" not in graph.log()
+
+
+def say(client, text):
+    """On the `query` topic, which alone sends goals."""
+    queries, answers = client.node.create_publisher(String, "query", 1), client.collect(msg.Grounding, "grounding")
+    assert client.wait(queries.get_subscription_count, 20)
+    client.spin(0.3)  # the latched answers to earlier queries
+    answers.clear()
+    queries.publish(String(data=text))
+    assert client.wait(lambda: answers and answers[-1].text == text, 30)
+    client.node.destroy_publisher(queries)
+    return answer_from(answers[-1])

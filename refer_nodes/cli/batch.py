@@ -8,10 +8,11 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from refer_nodes.api import Refer
-from refer_nodes.cli.printing import emit, emit_answer, printable
+from refer_nodes.cli.printing import emit, emit_answer
 from refer_nodes.errors import InputError
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.grounding.query import query_words
+from refer_nodes.lines import printable
 from refer_nodes.scene import Scene
 from refer_nodes.sources.object_list import first_problem
 
@@ -19,6 +20,7 @@ from refer_nodes.sources.object_list import first_problem
 class _Query(BaseModel):
     scene: str
     text: str
+    after: str | None = None  # what the person said just before
 
 
 def _parse(line: str) -> _Query | InputError:
@@ -46,7 +48,8 @@ def answer_batch(refer: Refer, path: Path, as_json: bool) -> None:
     # Each scene is built once, and kept only until its last line.
     uses = Counter(query.scene for _, query in queries if isinstance(query, _Query))
     scenes: dict[str, Scene | InputError] = {}
-    grounder, bad = refer.grounder, 0
+    refer.conversation(Scene())  # a model that cannot load is refused once, not for each line
+    bad = 0
     for number, query in queries:
         try:
             if isinstance(query, InputError):
@@ -61,7 +64,10 @@ def answer_batch(refer: Refer, path: Path, as_json: bool) -> None:
             scene = scenes[query.scene] if uses[query.scene] else scenes.pop(query.scene)
             if isinstance(scene, InputError):
                 raise scene
-            emit_answer(grounder.ground(scene, query.text), as_json)
+            conversation = refer.conversation(scene)
+            if query.after and query.after.strip():
+                conversation.say(query.after)
+            emit_answer(conversation.say(query.text), as_json)
         except InputError as error:
             bad += 1
             print(printable(f"refer3d: {path}, line {number}: {error}"), file=sys.stderr)

@@ -10,10 +10,13 @@ from refer_nodes.errors import InputError
 from refer_nodes.ros.isolation import isolate
 
 RECORDING = Path(__file__).parent.parent / "demo" / "room.mcap"
-QUESTIONS = (
+UTTERANCES = (
     "the plant next to the sofa",
-    "the chair farthest from the couch",
     "where is the red seat?",
+    "put the backpack on the table",
+    "go to the chair",
+    "the black one",
+    "don't go near the plant",
     "the bathtub",
 )
 _START_TIMEOUT = 1800.0  # the first run downloads 1.2 GB of models
@@ -39,7 +42,7 @@ def demo_command(args: argparse.Namespace) -> int:
             "",
             sep="\n",
         )
-        answers = [client.ask(question, _TIMEOUT) for question in QUESTIONS]
+        answers = [client.ask(text, _TIMEOUT, "demo") for text in UTTERANCES]
         for answer in answers:
             emit_answer(answer, as_json=False)
         client.draw(args.png, answers[0])

@@ -4,8 +4,8 @@ import argparse
 import os
 from collections.abc import Iterator
 
-from refer_nodes.cli.printing import printable
 from refer_nodes.errors import Finding, InputError
+from refer_nodes.lines import printable
 
 
 def _device(name: str) -> Iterator[Finding]:

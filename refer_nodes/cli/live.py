@@ -2,10 +2,14 @@
 
 import argparse
 import signal
+import sys
 import time
+import uuid
+from collections.abc import Iterator
 
 from refer_nodes.cli.printing import emit_answer
 from refer_nodes.errors import InputError
+from refer_nodes.lines import printable
 
 
 def stop_on_signals() -> None:
@@ -29,12 +33,27 @@ def run_command(args: argparse.Namespace) -> int:
         return 0
 
 
+def _typed_lines() -> Iterator[str]:
+    if sys.stdin.isatty():
+        print("Say what to find, and reply to any question. Ctrl-D ends.", file=sys.stderr)
+    return filter(None, map(str.strip, sys.stdin))
+
+
 def ask_command(args: argparse.Namespace) -> int:
     from refer_nodes.ros.client import connect
 
+    status, conversation = 0, uuid.uuid4().hex
     with connect(args.namespace) as client:
-        answer = client.ask(args.text, args.timeout)
-        status = emit_answer(answer, args.json)
-        if args.png:
-            client.draw(args.png, answer)
+        for text in [args.text] if args.text else _typed_lines():
+            try:
+                answer = client.ask(text, args.timeout, conversation)
+            except InputError as error:
+                if args.text:
+                    raise
+                print(printable(f"refer3d: {error}"), file=sys.stderr)
+                status = 2
+                continue
+            status = emit_answer(answer, args.json)
+            if args.png:
+                client.draw(args.png, answer)
     return status

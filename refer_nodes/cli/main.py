@@ -58,7 +58,10 @@ def _parser() -> argparse.ArgumentParser:
     ground.add_argument("input", type=Path, nargs="?", metavar="INPUT", help=_INPUT_HELP)
     ground.add_argument("text", nargs="*", metavar="TEXT", help="the description")
     ground.add_argument(
-        "--batch", type=Path, metavar="FILE", help='lines of {"scene": INPUT, "text": TEXT}, answered in order'
+        "--batch",
+        type=Path,
+        metavar="FILE",
+        help='lines of {"scene": INPUT, "text": TEXT, "after"?}, answered in order',
     )
     ground.add_argument("--glove", type=Path, metavar="FILE", help="the GloVe file of paper-preset weights")
     caption = command("caption", "offline", "Describe every object.", reading)
@@ -72,7 +75,9 @@ def _parser() -> argparse.ArgumentParser:
     run = command("run", "live", "Start robot.launch.py's nodes, or with scene:= thor.launch.py's, without ROS tools.")
     run.add_argument("arguments", nargs="*", metavar="name:=value", help="launch arguments, such as bag:=FOLDER")
     ask = command("ask", "live", "Ask the running nodes. Exit status as for ground.", output)
-    ask.add_argument("text", nargs="+", metavar="TEXT", help="the description")
+    ask.add_argument(
+        "text", nargs="*", metavar="TEXT", help="what to say; without it, a conversation on standard input"
+    )
     ask.add_argument("--namespace", default="", help="the robot's, as given at launch")
     ask.add_argument(
         "--timeout", type=float, default=30.0, metavar="SECONDS", help="to wait for the grounder (default: 30)"

@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from refer_nodes.api import Refer
-from refer_nodes.cli.printing import emit, emit_answer, object_line
+from refer_nodes.cli.printing import emit, emit_answer
 from refer_nodes.errors import InputError
 from refer_nodes.frame import Keyframe
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.grounding.query import query_words
 from refer_nodes.inputs import InputOptions
+from refer_nodes.lines import object_line
 from refer_nodes.mapping.storage import check_is_map, is_saved_map, load_map, replace_map, save_map
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.scene import ObjectId, Scene

@@ -14,7 +14,7 @@ from refer_nodes.grounding.answer import Answer
 from refer_nodes.ros.base import ReferNode
 from refer_nodes.ros.conversions import point
 from refer_nodes.ros.markers import MarkerPublisher, arrow_marker, box_marker, line_marker, solid_marker, text_marker
-from refer_nodes.scene import Pose2D, Scene, SceneObject
+from refer_nodes.scene import Scene, SceneObject
 from refer_nodes.viz.signs import callout_place, leader_end, text_size
 from refer_nodes.viz.style import FOUND, RIVAL, SIGN
 
@@ -25,12 +25,15 @@ _LETTERS, _COLUMNS = 0.22, 28
 
 def _still_there(match: SceneObject, scene: Scene) -> SceneObject | None:
     """Another map may give its id to something else. A doubtful object goes by the name that it was asked for by."""
+    if match.id == match.place:  # a room
+        return match if any(item.place == match.place for item in scene.objects) else None
     asked_for = (replace(item, label=match.label) for item in scene.doubtful if item.id == match.id)
     same = (item for item in (*scene.objects, *asked_for) if (item.id, item.label) == (match.id, match.label))
     return next((item for item in same if math.dist(item.box.center, match.box.center) < _SAME_PLACE), None)
 
 
-def _markers(answer: Answer, caption: str, goal: Pose2D | None, scene: Scene) -> list[Marker]:
+def _markers(answer: Answer, caption: str, scene: Scene) -> list[Marker]:
+    goal = answer.goal
     color, reply = (FOUND, caption) if answer.status == "found" else (RIVAL, answer.question)
     boxes = [replace(box, size=vector3(np.add(box.size, _SLACK))) for match in answer.matches for box in match.boxes]
     sign = text_marker((0, 0, 0), f'"{answer.text}"\n{reply}', SIGN, _LETTERS, _COLUMNS)
@@ -51,12 +54,11 @@ class AnswerView:
     def __init__(self, node: ReferNode) -> None:
         self._markers = MarkerPublisher(node, "markers", ("answer",), inherited=20)
         self._answer: Answer | None = None
-        self._goal: Pose2D | None = None
         self._frame_id = ""
         self._is_blank = False
 
-    def take(self, answer: Answer, frame_id: str, goal: Pose2D | None) -> None:
-        self._answer, self._frame_id, self._goal = answer, frame_id, goal
+    def take(self, answer: Answer, frame_id: str) -> None:
+        self._answer, self._frame_id = answer, frame_id
 
     def draw(self, scene: Scene, captions: Mapping[str, msg.Caption]) -> None:
         """What has once left the map is not shown again."""
@@ -67,7 +69,7 @@ class AnswerView:
         if self._answer:
             caption = captions.get(str(matches[0].id))
             text = caption.text if caption and caption.object.label == matches[0].label else matches[0].label
-            self._markers.show({"answer": _markers(self._answer, text, self._goal, scene)}, scene.frame_id)
+            self._markers.show({"answer": _markers(self._answer, text, scene)}, scene.frame_id)
         elif moved or not self._is_blank:
             self._markers.show({}, scene.frame_id)
         self._is_blank = not self._answer

@@ -68,8 +68,8 @@ class Client:
         finally:
             self.node.destroy_client(client)
 
-    def ask(self, text: str, timeout: float) -> Answer:
-        return answer_from(self.call(srv.Ground, "ground", timeout, text=text).answer)
+    def ask(self, text: str, timeout: float, conversation: str = "") -> Answer:
+        return answer_from(self.call(srv.Ground, "ground", timeout, text=text, conversation=conversation).answer)
 
     def wait_for_replay(self, timeout: float, check: Callable[[], None]) -> bool:
         """Until the player has ended and the mapper has gone quiet."""

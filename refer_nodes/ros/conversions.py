@@ -11,7 +11,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from geometry_msgs.msg import Point, Pose, Quaternion, Transform, TransformStamped, Vector3
+from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion, Transform, TransformStamped, Vector3
 from pydantic import ValidationError
 from rclpy.time import Time
 from sensor_msgs.msg import CompressedImage, Image, PointCloud2, PointField
@@ -23,6 +23,7 @@ from refer_nodes.frame import Box2D, Frame, Keyframe
 from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.camera import Camera
 from refer_nodes.geometry.cloud import Cloud, compact
+from refer_nodes.geometry.storeys import floor_at
 from refer_nodes.geometry.transforms import quaternion_of
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.scene import ObjectId, Pose2D, Scene, SceneObject, Support
@@ -135,6 +136,7 @@ def object_message(item: SceneObject, cloud_header: Header | None = None) -> msg
         id=str(item.id),
         label=item.label,
         score=float(item.score),
+        belief=float(item.belief or 0.0),
         box=_box_message(item.box),
         color=ColorRGBA() if item.color is None else rgba(item.color),
         labels=list(item.label_evidence),
@@ -170,6 +172,7 @@ def object_from(message: msg.Object) -> SceneObject:
     return replace(
         listed.to_object(),
         cloud=cloud_from(message.cloud),
+        belief=message.belief if 0 < message.belief <= 1 else None,
         label_evidence=evidence,
         place=message.place,
         support=Support(relation, object_id(message.support_id)) if relation in ("on", "in") else None,
@@ -226,19 +229,43 @@ def keyframe_from(message: msg.Keyframe) -> Keyframe:
     return Keyframe(frame, {identity: box for identity, box in boxes.items() if box[0] < box[2] and box[1] < box[3]})
 
 
-def answer_message(answer: Answer, header: Header) -> msg.Grounding:
+def _outcome_fields(answer: Answer) -> dict[str, Any]:
+    matches = [object_message(match) for match in answer.matches]
+    return {"status": answer.status, "reason": answer.reason, "unchecked": list(answer.unchecked), "matches": matches}
+
+
+def _outcome_from(message: msg.Grounding | msg.Destination) -> Answer:
+    matches = tuple(map(object_from, message.matches))
+    return Answer("", message.status, matches, unchecked=tuple(message.unchecked), reason=message.reason)
+
+
+def answer_message(answer: Answer, scene: Scene, header: Header) -> msg.Grounding:
+    """The goal is on the floor of its object's storey."""
+    goal = PoseStamped()
+    if answer.goal and answer.best:
+        stand = answer.goal.x, answer.goal.y, floor_at(scene, answer.best.box.center[2])
+        goal = PoseStamped(header=header, pose=pose(stand, answer.goal.yaw))
     return msg.Grounding(
         header=header,
         text=answer.text,
-        status=answer.status,
         question=answer.question,
-        unchecked=list(answer.unchecked),
-        matches=[object_message(match) for match in answer.matches],
+        plural=answer.plural,
+        destination=msg.Destination(**_outcome_fields(answer.destination) if answer.destination else {}),
+        goal=goal,
+        no_goal=answer.no_goal,
+        **_outcome_fields(answer),
     )
 
 
 def answer_from(message: msg.Grounding) -> Answer:
     if message.status == msg.Grounding.INVALID:
         raise InputError(message.error)
-    matches = tuple(map(object_from, message.matches))
-    return Answer(message.text, message.status, matches, message.question, tuple(message.unchecked))
+    return replace(
+        _outcome_from(message),
+        text=message.text,
+        question=message.question,
+        plural=message.plural,
+        destination=_outcome_from(message.destination) if message.destination.status else None,
+        goal=planar_pose(message.goal.pose) if message.goal.header.frame_id else None,
+        no_goal=message.no_goal,
+    )

@@ -11,11 +11,10 @@ from sensor_msgs.msg import PointCloud2
 from refer_nodes.dialogue.goals import Goals
 from refer_nodes.dialogue.occupancy import Occupancy
 from refer_nodes.errors import InputError
-from refer_nodes.geometry.storeys import floor_at
 from refer_nodes.ros import conversions
 from refer_nodes.ros.base import ReferNode, latched
 from refer_nodes.ros.names import robot_topic
-from refer_nodes.scene import Pose2D, Scene, SceneObject
+from refer_nodes.scene import Scene
 
 # Our mapper's `cloud` lacks sparse points, which may be a chair's legs. Another's may be all that there is.
 _CLOUDS = ("surfaces", "cloud")
@@ -80,7 +79,5 @@ class GoalOutput:
             kept = self._kept = sources, Goals(seen, self._clearance, grid)
         return kept[1]
 
-    def publish(self, pose: Pose2D, target: SceneObject, scene: Scene) -> None:
-        """On the floor of the target's storey."""
-        stand = conversions.pose((pose.x, pose.y, floor_at(scene, target.box.center[2])), pose.yaw)
-        self._publisher.publish(PoseStamped(header=self._node.header(scene.frame_id), pose=stand))
+    def publish(self, goal: PoseStamped) -> None:
+        self._publisher.publish(goal)

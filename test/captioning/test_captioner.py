@@ -10,7 +10,6 @@ from support import BROWN, lounge, thing
 from refer_nodes.captioning.account import account_of_room
 from refer_nodes.captioning.backbone import FusionBackbone
 from refer_nodes.captioning.beam import beam_search
-from refer_nodes.captioning.caption import question_about
 from refer_nodes.captioning.inputs import caption_input
 from refer_nodes.captioning.steady import SteadyCaptions
 from refer_nodes.captioning.truths import Truths
@@ -41,14 +40,6 @@ def test_each_of_several_chairs_is_singled_out(refer):
     for caption in captions:
         assert caption.unique, caption.text
         assert refer.ground(lounge(), caption.text).best.id == caption.object.id
-
-
-def test_an_ambiguous_answer_asks_which(refer):
-    question = refer.ground(lounge(), "a plant").question
-    assert re.fullmatch(r"The .*plant.*, or the .*plant.*\?", question)
-    assert "plant next to the couch" in question
-    twins = [thing(number, "box", number, 0, (0.3,) * 3) for number in (1, 2)]
-    assert question_about(twins, {}) == "Which of the 2 boxes do you mean?"
 
 
 def test_a_caption_stays_until_its_grounds_change(refer):

@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped
-from live import nodes
+from live import nodes, say
 from PIL import Image as Picture
 from support import REFER3D
 
@@ -44,6 +44,7 @@ def test_the_office_bag_over_dds(real_data):
         )
 
         captions = client.collect(msg.CaptionArray, "captions")
+        say(client, "the plant next to the sofa")
         assert client.wait(lambda: captions and goals, 20)
         (couch,) = [caption for caption in captions[-1].captions if caption.object.label == "couch"]
         assert aligned_iou(object_from(couch.object).box, true_box(real_data, "the couch")) > 0.5

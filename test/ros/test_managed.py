@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import yaml
 from geometry_msgs.msg import PoseStamped
-from live import nodes
+from live import nodes, say
 from peers import Manager, Screen
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CameraInfo, PointCloud2
@@ -20,7 +20,7 @@ from refer_nodes.geometry.camera import Camera
 from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.ros.base import latched
 from refer_nodes.ros.client import connect
-from refer_nodes.ros.conversions import cloud_from, image_message, scene_from, transform_message
+from refer_nodes.ros.conversions import cloud_from, image_message, planar_pose, scene_from, transform_message
 
 pytestmark = pytest.mark.slow
 
@@ -65,8 +65,17 @@ def test_200_calls_at_once_are_answered(robot, client):
 
 def test_an_answer_has_a_goal_and_a_caption_and_goes_with_its_object(robot, client):
     screen, goals = robot[3], client.collect(PoseStamped, "/r3/goal_pose", 1)
-    assert client.wait(lambda: client.ask("the backpack", 30) and client.wait(lambda: goals, 1), 20)
-    assert goals[0].header.frame_id == "odom"
+    assert client.wait(lambda: client.node.count_publishers("/r3/goal_pose"), 20)
+    looked_up = client.ask("the backpack", 30).goal
+    assert say(client, "don't go to the couch").reason == "no_request"
+    assert say(client, "water the plant").question
+    assert not client.wait(lambda: goals, 0.5)  # none of these may move the robot
+    assert say(client, "the taller one").best.id == "tall plant"
+    assert client.wait(lambda: goals, 10)
+    answer = say(client, "the backpack")
+    assert client.wait(lambda: len(goals) == 2, 10)
+    assert goals[1].header.frame_id == "odom"
+    assert planar_pose(goals[1].pose) == looked_up == answer.goal
     assert client.wait(lambda: any("red backpack" in text for text in screen.texts("answer")), 20)
     assert '"the backpack"' in screen.texts("answer")[0]
     assert len(screen.shown("boxes")) == THINGS

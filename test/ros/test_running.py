@@ -1,5 +1,6 @@
 """One running graph, put through what a robot puts it through. Each test sets up the map that it needs."""
 
+import json
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -150,8 +151,22 @@ def test_a_killed_mapper_comes_back_with_its_autosave(graph, client, maps, in_lo
     assert len(received[0].objects) == 14
 
 
-def test_an_ambiguous_answer_comes_with_a_question(client, in_lounge):
-    assert client.wait(lambda: "next to the couch" in client.ask("a plant", 30).question, 30)
+def test_conversations_are_kept_apart(client, in_lounge):
+    assert client.wait(lambda: "plant" in client.ask("a plant", 30, "one").question, 30)
+    assert client.ask("put the cup in the fridge", 30, "two").destination.best.id == "fridge"
+    assert client.ask("the taller one", 30, "one").best.id == "tall plant"
+    settled = client.ask("the one on the table", 30, "two")
+    assert (settled.best.id, settled.best.belief, settled.destination.best.id) == ("cup on table", 1, "fridge")
+    assert client.ask("the taller one", 30).status == "not_found"
+
+
+def test_ask_converses_on_standard_input(in_lounge):
+    lines = "water the plant\n\n???\nthe taller one\n"
+    asked = subprocess.run([REFER3D, "ask", "--json"], input=lines, capture_output=True, text=True)
+    answers = [json.loads(line) for line in asked.stdout.splitlines()]
+    assert [one["status"] for one in answers] == ["ambiguous", "found"]
+    assert answers[1]["matches"][0]["id"] == "tall plant"
+    assert "empty" in asked.stderr
 
 
 def test_teaching_by_service(client):

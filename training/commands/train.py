@@ -50,6 +50,12 @@ def _average(args: Args) -> Path:
     return args.out
 
 
+def _parser(args: Args) -> Path:
+    from training.dialogue.train import train_parser
+
+    return train_parser(_endless(args), args.utterances, args.out)
+
+
 def _captioner(args: Args) -> Path:
     from training.captioner.train import train_captioner
 
@@ -144,6 +150,9 @@ def add_commands(commands: Commands) -> None:
     average = commands.add("average", _average, "Write the mean of two stages of a grounder's training.")
     for name in ("--first", "--second", "--out"):
         average.add_argument(name, type=path, required=True, help="a weight file")
+
+    parser = commands.add_run("parser", _parser, "Train the parser of requests on generated ones.", 4000)
+    parser.add_argument("--utterances", type=positive, default=70_000, help="to generate")
 
     captioner = commands.add_run("captioner", _captioner, "Render rooms, and train RGBD2Cap on them.", 2500)
     paper = commands.add_run("paper-captioner", _paper_captioner, "Train RGBD2Cap as published.", 700, 2e-3)

@@ -1,21 +1,9 @@
 # Every shipped weight file, from nothing, into runs/shipped. The same command resumes.
 - {command: shapes, out: runs/shipped/shapes}
-- &grounder
-  {command: grounder, shapes: runs/shipped/shapes/bank.pt, out: runs/shipped/grounder-1}
-- {<<: *grounder, start_from: runs/shipped/grounder-1/grounder.safetensors, out: runs/shipped/grounder-2,
-   steps: 1000, learning_rate: 0.0012, drills: 0.35, seed: 1}
-- {<<: *grounder, start_from: runs/shipped/grounder-2/grounder.safetensors, out: runs/shipped/grounder-3,
-   steps: 3000, learning_rate: 0.002, drills: 0.2, seed: 2}
-- {<<: *grounder, start_from: runs/shipped/grounder-3/grounder.safetensors, out: runs/shipped/grounder-4,
-   steps: 1250, learning_rate: 0.0007, drills: 0.05, seed: 3}
-- {<<: *grounder, start_from: runs/shipped/grounder-4/grounder.safetensors, out: runs/shipped/grounder-5,
-   steps: 5000, learning_rate: 0.0015, drills: 0.08, seed: 4}
-- {<<: *grounder, start_from: runs/shipped/grounder-5/grounder.safetensors, out: runs/shipped/grounder-6,
-   steps: 2000, learning_rate: 0.0008, drills: 0.05, seed: 5}
-- {<<: *grounder, start_from: runs/shipped/grounder-6/grounder.safetensors, out: runs/shipped/grounder-7,
-   steps: 1500, learning_rate: 0.0005, drills: 0.03, seed: 6}
-- {command: average, first: runs/shipped/grounder-6/grounder.safetensors,
-   second: runs/shipped/grounder-7/grounder.safetensors, out: runs/shipped/grounder.safetensors}
+# The shipped file went on from earlier weights: see its card.
+- {command: grounder, shapes: runs/shipped/shapes/bank.pt, optimizer: muon, learning_rate: 0.002, steps: 16000,
+   drills: 0.06, out: runs/shipped/grounder, export: runs/shipped/grounder.safetensors}
+- {command: parser, out: runs/shipped/parser, export: runs/shipped/parser.safetensors}
 - {command: captioner, out: runs/shipped/captioner, export: runs/shipped/captioner.safetensors}
 - {command: segmenter, out: runs/shipped/segmenter, export: runs/shipped/segmenter.safetensors,
    rooms: 1250, steps: 10000, learning_rate: 0.002, precision: bf16-mixed, network: {dim: 192, edge_dim: 64, rounds: 5}}

@@ -43,7 +43,6 @@ class Agent:
             client.collect(String, "thor/navigation", 10),
         )
         self._labels = client.collect(Image, "thor/instance_labels", 10)
-        self.goals = client.collect(PoseStamped, "goal", 1)
         self._goal = node.create_publisher(PoseStamped, f"{robot}/goal_pose", 1)
 
         self._rig, self._captures = CameraRig("map", Decoder()), list[Capture]()

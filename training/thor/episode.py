@@ -87,15 +87,14 @@ def _navigate(agent: Agent, goal: Pose2D | None, true: Box, reachable: np.ndarra
 
 
 def _ask(agent: Agent, question: Question, goals: Goals) -> tuple[Answer, float, Pose2D | None]:
-    agent.goals.clear()
     start = time.perf_counter()
     answer = conversions.answer_from(agent.call(srv.Ground, "ground", text=question.text).answer)
     latency = time.perf_counter() - start
     if answer.best is None:
         return answer, latency, None
-    if answer.status == "found" and agent.client.wait(lambda: agent.goals, 0.5):
-        return answer, latency, conversions.planar_pose(agent.goals[-1].pose)
-    # The grounder sends no goal for an ambiguous answer. With nobody to ask, the agent takes the likeliest.
+    if answer.goal:
+        return answer, latency, answer.goal
+    # The grounder gives no goal for an ambiguous answer. With nobody to ask, the agent takes the likeliest.
     here, (x, y, _) = agent.pose, answer.best.box.center
     straight = Pose2D(x, y, math.atan2(y - here.y, x - here.x))
     goal = goals.to(answer.best)

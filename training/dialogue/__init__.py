@@ -1,0 +1,1 @@
+"""Generated requests, and training the parser on them."""
