@@ -4,7 +4,7 @@ PYTHON ?= $(if $(ROS_DISTRO),python3,$(or $(shell command -v python$(file < .pyt
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-EXTRAS := training,evaluation,thor,dev
+EXTRAS := training,evaluation,thor,view,dev
 
 # uv leaves modules to be compiled at their first import, which is quicker as long as the result is kept.
 unexport PYTHONDONTWRITEBYTECODE

@@ -11,6 +11,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import logging
+import sys
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -109,7 +110,8 @@ class Refer:
         else:
             captures = map(Capture.of, source)
         self.pipeline.reset()
-        bar = tqdm(captures, "Mapping", unit=" frames", disable=not self._progress, mininterval=1.0, leave=False)
+        shows_bar = self._progress and sys.stderr.isatty()
+        bar = tqdm(captures, "Mapping", unit=" frames", disable=not shows_bar, mininterval=1.0, leave=False)
         keyframes = itertools.count(1)
 
         def mapped(keyframe: Keyframe) -> None:
@@ -117,7 +119,7 @@ class Refer:
             if on_keyframe:
                 on_keyframe(keyframe)
 
-        with logging_redirect_tqdm() if self._progress else contextlib.nullcontext():
+        with logging_redirect_tqdm() if shows_bar else contextlib.nullcontext():
             self.pipeline.run(bar, mapped)
         if problem := self.pipeline.problem():
             _log.warning("%s", problem)

@@ -3,7 +3,7 @@
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.scene import SceneObject
 
-_REASONS = {
+REASONS = {
     "no_such_object": "there is no such thing",
     "does_not_fit": "none fits",
     "no_request": "nothing is asked for",
@@ -24,7 +24,7 @@ def object_line(item: SceneObject) -> str:
 
 def _outcome(answer: Answer) -> str:
     if not answer.matches:
-        return f"not found ({_REASONS[answer.reason]})" if answer.reason else "not found"
+        return f"not found ({REASONS[answer.reason]})" if answer.reason else "not found"
     listed = ("; and " if answer.plural else "; or ").join(map(object_line, answer.matches[:_MOST_LISTED]))
     listed += f"; and {len(answer.matches) - _MOST_LISTED} more" * (len(answer.matches) > _MOST_LISTED)
     unchecked = f" (not checked: {', '.join(answer.unchecked)})" * bool(answer.unchecked)

@@ -42,6 +42,7 @@ class SceneObject:
     arms: tuple[Box, ...] = ()  # of an L- or U-shaped object with something in its corner; `box` is the first
     embedding: np.ndarray | None = None  # the namer's, fused over views, of unit length
     is_blurred: bool = False  # whether those views were only rendered from a scan
+    thumbnail: bytes = field(default=b"", repr=False)  # JPEG, of its best view
     belief: float | None = None  # of a match, whose `score` is then the probability that it is the one meant
 
     @property

@@ -113,6 +113,7 @@ def fit(
     if device.index is not None and schedule.devices > 1:
         raise InputError(f"{schedule.device} is one GPU, not {schedule.devices}: choose them by CUDA_VISIBLE_DEVICES")
     checkpoint = folder / "last.ckpt"
+    bars = [TQDMProgressBar(refresh_rate=50)] if sys.stdout.isatty() else []
     trainer = lightning.Trainer(
         accelerator=device.type,
         devices=schedule.devices if device.index is None else [device.index],
@@ -125,7 +126,8 @@ def fit(
         max_epochs=-1,  # Lightning's epoch is the stretch between two checkpoints
         reload_dataloaders_every_n_epochs=1,
         logger=TensorBoardLogger(folder, name="", version="log"),
-        callbacks=[ModelCheckpoint(folder, "last", enable_version_counter=False), TQDMProgressBar(refresh_rate=50)],
+        callbacks=[ModelCheckpoint(folder, "last", enable_version_counter=False), *bars],
+        enable_progress_bar=bool(bars),
         enable_model_summary=False,
         log_every_n_steps=1,
     )

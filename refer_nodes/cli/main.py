@@ -3,11 +3,11 @@
 import argparse
 import gc
 import importlib
-import logging
 import os
 import sys
 from pathlib import Path
 
+from refer_nodes.cli.log import start_log
 from refer_nodes.collector import skip_last_collection
 from refer_nodes.errors import InputError
 
@@ -31,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
     models = argparse.ArgumentParser(add_help=False)
     models.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")
     models.add_argument("--classes-folder", default="", metavar="DIR", help="where taught classes are kept")
-    reading = argparse.ArgumentParser(add_help=False, parents=[output, models])
+    reading = argparse.ArgumentParser(add_help=False, parents=[models])
     frames = reading.add_argument_group("mapping from frames")
     frames.add_argument("--detector", metavar="NAME", help="a Hugging Face detector or segmenter, or its folder")
     frames.add_argument("--extra-labels", default="", metavar="A,B", help="more classes to look for, by name")
@@ -51,10 +51,12 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument(
         "--png", type=Path, default=Path("demo.png"), metavar="FILE", help="where to draw (default: demo.png)"
     )
-    build = command("map", "offline", "Build and save a map.", reading)
+    build = command("map", "offline", "Build and save a map.", output, reading)
     build.add_argument("input", type=Path, metavar="INPUT", help=_INPUT_HELP)
     build.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="the map to write")
-    ground = command("ground", "offline", "Find an object. Exit status: 0 answered, 1 not found, 2 bad input.", reading)
+    ground = command(
+        "ground", "offline", "Find an object. Exit status: 0 answered, 1 not found, 2 bad input.", output, reading
+    )
     ground.add_argument("input", type=Path, nargs="?", metavar="INPUT", help=_INPUT_HELP)
     ground.add_argument("text", nargs="*", metavar="TEXT", help="the description")
     ground.add_argument(
@@ -64,10 +66,14 @@ def _parser() -> argparse.ArgumentParser:
         help='lines of {"scene": INPUT, "text": TEXT, "after"?}, answered in order',
     )
     ground.add_argument("--glove", type=Path, metavar="FILE", help="the GloVe file of paper-preset weights")
-    caption = command("caption", "offline", "Describe every object.", reading)
+    caption = command("caption", "offline", "Describe every object.", output, reading)
     caption.add_argument("input", type=Path, metavar="INPUT", help=_INPUT_HELP)
     for sub in (ground, caption):
         sub.add_argument("--weights", type=Path, metavar="FILE", help="in place of the shipped ones")
+    view = command("view", "view", "Look through a map in a browser: ask it, and correct it.", reading)
+    view.add_argument("input", type=Path, nargs="?", metavar="INPUT", help=f"{_INPUT_HELP} (default: the nodes' map)")
+    view.add_argument("--namespace", default="", help="the robot's, as given at launch")
+    view.add_argument("--port", type=int, default=8080, help="on 127.0.0.1; if taken, the next free (default: 8080)")
     edit = command("edit", "offline", "Correct a saved map, by the ids that `refer3d caption MAP` prints.")
     edit.add_argument("map", type=Path, metavar="MAP")
     edit.add_argument("action", choices=("rename", "merge", "remove", "name-place"))
@@ -101,7 +107,7 @@ def main(argv: list[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if hasattr(args, "text"):
         args.text = " ".join([*args.text, *rest])
-    logging.basicConfig(format="refer3d: %(message)s")
+    start_log()
     # PyTorch's import makes half a million objects that live for ever. Going over them costs most of a second.
     gc.set_threshold(100_000)
     skip_last_collection()

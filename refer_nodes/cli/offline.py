@@ -12,13 +12,14 @@ from refer_nodes.grounding.answer import Answer
 from refer_nodes.grounding.query import query_words
 from refer_nodes.inputs import InputOptions
 from refer_nodes.lines import object_line
-from refer_nodes.mapping.storage import check_is_map, is_saved_map, load_map, replace_map, save_map
+from refer_nodes.mapping.storage import check_is_map, load_map, save_map
 from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.scene import ObjectId, Scene
 from refer_nodes.sources.topics import named_topics
+from refer_nodes.viz.style import marks
 
 
-def _refer(args: argparse.Namespace, **weights: Path | None) -> Refer:
+def refer_for(args: argparse.Namespace, **weights: Path | None) -> Refer:
     if args.depth_scale is not None and not 0 < args.depth_scale < 1e9:
         raise InputError(f"--depth-scale is the depth units in a metre, such as 1000, not {args.depth_scale:g}")
     settings = ("extra_labels", "classes_folder", "segmenter_weights", "pointgroup_weights")
@@ -35,60 +36,49 @@ def _refer(args: argparse.Namespace, **weights: Path | None) -> Refer:
     )
 
 
-class _BestViews:
-    """Keeps, for a picture, the keyframe in which each object was largest."""
+class _Picture:
+    """What `--png` asks for, if it does."""
 
-    def __init__(self, wanted: bool) -> None:
-        self._wanted = wanted
-        self.of: dict[ObjectId | None, tuple[float, Keyframe]] = {}
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        if path:
+            from refer_nodes.viz.result import BestViews
+
+            self._views = BestViews()
 
     def __call__(self, keyframe: Keyframe) -> None:
-        if self._wanted:
-            areas = keyframe.areas
-            for identity, area in [*areas.items(), (None, sum(area**0.5 for area in areas.values()))]:
-                if area >= self.of.get(identity, (0.0,))[0]:
-                    self.of[identity] = area, keyframe
+        if self._path:
+            self._views.see(keyframe)
 
-    def draw(
-        self, path: Path | None, scene: Scene, captions: dict[ObjectId, str], answer: Answer | None = None
-    ) -> None:
-        if path:
-            from refer_nodes.viz.frame_picture import draw_frame
-            from refer_nodes.viz.map_picture import draw_result
+    def draw(self, scene: Scene, captions: dict[ObjectId, str], answer: Answer | None = None) -> None:
+        if self._path:
+            from refer_nodes.viz.result import draw_result
 
-            found = answer.best.id if answer and answer.best else None
-            view = self.of.get(found) or self.of.get(None)
-            draw_result(path, scene, captions, answer, draw_frame(view[1], scene, captions, found) if view else None)
+            draw_result(self._path, scene, captions, answer, self._views)
 
 
 def map_command(args: argparse.Namespace) -> int:
     check_is_map(args.output)  # before the long work
-    views = _BestViews(bool(args.png))
-    scene = _refer(args).map(args.input, views)
+    picture = _Picture(args.png)
+    scene = refer_for(args).map(args.input, picture)
     save_map(scene, args.output)
     for item in scene.things:
         emit(item.to_json(), object_line(item), args.json)
-    views.draw(args.png, scene, {})
+    picture.draw(scene, {})
     return 0
 
 
 def edit_command(args: argparse.Namespace) -> int:
-    from refer_nodes.layout.scene import scene_of
-    from refer_nodes.mapping.editing import ACTIONS, edit
-    from refer_nodes.mapping.packing import evidence_of
+    from refer_nodes.map_file import edit_saved
+    from refer_nodes.mapping.editing import ACTIONS
 
-    if not (args.map.is_file() and is_saved_map(args.map)):
-        raise InputError(f"{args.map} is no saved map; `refer3d map INPUT -o FILE` makes one of any input")
-    evidence = evidence_of(load_map(args.map))
     ids, name = (args.words[:1], args.words[1:]) if ACTIONS[args.action].takes_name else (args.words, [])
-    done = edit(evidence, scene_of(evidence), args.action, ids, " ".join(name))
-    replace_map(scene_of(evidence), args.map)
-    emit({}, done, as_json=False)
+    emit({}, edit_saved(args.map, args.action, ids, " ".join(name)), as_json=False)
     return 0
 
 
 def ground_command(args: argparse.Namespace) -> int:
-    refer = _refer(args, grounder_weights=args.weights, glove=args.glove)
+    refer = refer_for(args, grounder_weights=args.weights, glove=args.glove)
     if args.batch:
         from refer_nodes.cli.batch import answer_batch
 
@@ -99,28 +89,28 @@ def ground_command(args: argparse.Namespace) -> int:
     if args.input is None:
         raise InputError("give INPUT and TEXT, or --batch FILE")
     query_words(args.text)  # refuse a bad description before the long work
-    views = _BestViews(bool(args.png))
-    scene = refer.map(args.input, views)
+    picture = _Picture(args.png)
+    scene = refer.map(args.input, picture)
     answer = refer.ground(scene, args.text)
     status = emit_answer(answer, args.json)
     if args.png:
-        captions = refer.captioner.caption(scene, [match.id for match in answer.matches])
-        views.draw(args.png, scene, {caption.object.id: caption.text for caption in captions}, answer)
+        captions = refer.captioner.caption(scene, [match.id for match in marks(answer)])
+        picture.draw(scene, {caption.object.id: caption.text for caption in captions}, answer)
     return status
 
 
 def caption_command(args: argparse.Namespace) -> int:
-    refer, views = _refer(args, captioner_weights=args.weights), _BestViews(bool(args.png))
+    refer, picture = refer_for(args, captioner_weights=args.weights), _Picture(args.png)
 
     def observe(keyframe: Keyframe) -> None:
-        views(keyframe)
+        picture(keyframe)
         refer.captioner.observe(keyframe)
 
     scene = refer.map(args.input, observe)
     captions = refer.captioner.caption(scene)
     for caption in captions:
         emit(caption.to_json(), f"{caption.object.label} {caption.object.id}: {caption.text}", args.json)
-    views.draw(args.png, scene, {caption.object.id: caption.text for caption in captions})
+    picture.draw(scene, {caption.object.id: caption.text for caption in captions})
     return 0
 
 

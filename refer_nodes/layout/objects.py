@@ -46,7 +46,9 @@ def _perceived(track: Track, floor: float | None, walls: list[Box]) -> SceneObje
     box = hung(box, track.solid.points, walls) if priors.has(label, "flat") else box
     item = SceneObject(track.id, label, box, color=color, cloud=track.solid, label_evidence=shares)
     item = replace(item, last_seen=track.last_seen or None, embedding=track.appearance.embedding)
-    return replace(item, is_blurred=track.is_scanned and item.embedding is not None)
+    return replace(
+        item, is_blurred=track.is_scanned and item.embedding is not None, thumbnail=track.appearance.thumbnail
+    )
 
 
 def _remembered(track: Track, floor: float | None, walls: Walls) -> SceneObject:

@@ -96,8 +96,17 @@ def load_map(path: Path) -> Scene:
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
         content = json.loads(header["scene"])
         listed, anchor = content["objects"], content.get("anchor")
+        entries = json.loads(header.get("evidence", "{}"))
+        thumbnails = {
+            track["id"]: bytes(arrays.get(f"{_EVIDENCE}{index}.thumbnail", b""))
+            for index, track in enumerate(entries.get("tracks", []))
+        }
         objects = tuple(
-            replace(object_from(entry, _cloud(arrays, str(index))), embedding=arrays.get(f"{index}.embedding"))
+            replace(
+                object_from(entry, _cloud(arrays, str(index))),
+                embedding=arrays.get(f"{index}.embedding"),
+                thumbnail=thumbnails.get(entry["id"], b""),
+            )
             for index, entry in enumerate(listed + content.get("doubtful", []))
         )
         scene = Scene(
@@ -111,8 +120,8 @@ def load_map(path: Path) -> Scene:
         if "evidence" not in header:
             return scene
         own = {name.removeprefix(_EVIDENCE): array for name, array in arrays.items() if name.startswith(_EVIDENCE)}
-        return scene.backed_by(partial(Packed, json.loads(header["evidence"]), own))
-    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+        return scene.backed_by(partial(Packed, entries, own))
+    except (OSError, SafetensorError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"cannot open the map {path}: {first_line(error)}") from error
 
 

@@ -4,25 +4,22 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
-from sensor_msgs.msg import Image, PointCloud2
 from std_msgs.msg import Bool
 
 from refer_nodes import msg, srv
 from refer_nodes.errors import InputError
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.ros.base import latched
-from refer_nodes.ros.conversions import answer_from, cloud_from, object_id, scene_from
+from refer_nodes.ros.conversions import answer_from, keyframe_from
 from refer_nodes.ros.graph import node_namespace
-from refer_nodes.scene import Scene
-from refer_nodes.sources.decoding import Decoder
 
 _QUIET = 6.0  # seconds
+_BACKLOG = 1.0  # seconds for the latched keyframes to arrive. A loaded map has none to wait for.
 
 
 class Client:
@@ -82,18 +79,16 @@ class Client:
         return True
 
     def draw(self, path: Path, answer: Answer) -> None:
-        """What the nodes last published, as RViz would show it."""
-        from refer_nodes.viz.map_picture import draw_result
+        """What the nodes last published. The answer is shown in a camera's view if a recent keyframe has it."""
+        from refer_nodes.ros.live_map import LiveMap
+        from refer_nodes.viz.result import BestViews, draw_result
 
-        topics = {"objects": msg.ObjectArray, "surfaces": PointCloud2, "captions": msg.CaptionArray, "image": Image}
-        maps, clouds, captions, images = inboxes = [self.collect(kind, topic) for topic, kind in topics.items()]
-        self.wait(lambda: all(inboxes), _QUIET)
-        scene = replace(scene_from(maps[-1]) if maps else Scene(), cloud=cloud_from(clouds[-1]) if clouds else None)
-        texts = {
-            object_id(caption.object.id): caption.text for message in captions[-1:] for caption in message.captions
-        }
-        wanted = {match.id: texts[match.id] for match in answer.matches if match.id in texts}
-        draw_result(path, scene, wanted, answer, Decoder().color(images[-1]) if images else None)
+        live, keyframes, views = LiveMap(self), self.collect(msg.Keyframe, "keyframe"), BestViews()
+        self.wait(lambda: live.is_complete, _QUIET)
+        self.spin(_BACKLOG)
+        for message in keyframes:
+            views.see(keyframe_from(message))
+        draw_result(path, live.scene(), live.captions(), answer, views)
 
 
 @contextlib.contextmanager

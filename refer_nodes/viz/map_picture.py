@@ -1,27 +1,22 @@
-"""The map from above and to one side: its cloud, boxes, captions and the answer, as RViz shows them."""
+"""The map from above and to one side: its cloud, its boxes and the answer."""
 
-import io
 import math
-import textwrap
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
-from refer_nodes.files import write_atomically
 from refer_nodes.geometry.boxes import BOX_EDGES
 from refer_nodes.geometry.transforms import looking
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.scene import ObjectId, Scene
 from refer_nodes.viz.cutaway import heights_above_floor
-from refer_nodes.viz.labels import Labeller
-from refer_nodes.viz.style import FOUND, RIVAL, label_color
+from refer_nodes.viz.labels import Label, draw_labels
+from refer_nodes.viz.style import PAPER, label_color, marks, tag
 
 _WIDTH, _HEIGHT, _MARGIN = 1100, 800, 50
-_PAPER = (246, 246, 244)
 _CUTAWAY = 2.1  # metres above the floor; ceilings would hide the room
-_MOST_LABELS = 150
+_MOST_LABELS, _MOST_NAMED = 100, 20  # more would hide the room
 
 
 class _Viewpoint:
@@ -39,11 +34,11 @@ class _Viewpoint:
         return points @ self._rotation * self.scale + self._shift
 
 
-def draw_map(scene: Scene, captions: Mapping[ObjectId, str], answer: Answer | None = None) -> np.ndarray:
-    """(H, W, 3) RGB. An object with no caption shows its label."""
-    things, cloud = scene.things, scene.cloud
-    marked = {match.id: FOUND if rank == 0 else RIVAL for rank, match in enumerate(answer.matches if answer else ())}
-    things += [item for item in scene.objects if item.is_structure and item.id in marked]
+def draw_map(scene: Scene, names: Mapping[ObjectId, str], answer: Answer | None = None) -> np.ndarray:
+    """(H, W, 3) RGB. An object that is not in `names` shows its label and its id; or, in a crowd, its id alone."""
+    lit, cloud = marks(answer), scene.cloud
+    marked = {item.id: color for item, color in lit.items()}
+    things = [*lit, *(item for item in scene.things if item.id not in marked)]
     extent = np.concatenate([box.corners() for item in things for box in item.boxes] or [np.zeros((0, 3))])
     if cloud is not None and len(cloud):
         cloud = cloud[heights_above_floor(scene, cloud.points) < _CUTAWAY]
@@ -54,7 +49,7 @@ def draw_map(scene: Scene, captions: Mapping[ObjectId, str], answer: Answer | No
         focus = 2 * extent.mean(axis=0) - (scene.robot.x, scene.robot.y, 0)
     view = _Viewpoint(extent if len(extent) else np.zeros((1, 3)), focus)
 
-    image = Image.new("RGB", (_WIDTH, _HEIGHT), _PAPER)
+    image = Image.new("RGB", (_WIDTH, _HEIGHT), PAPER)
     draw = ImageDraw.Draw(image)
     if cloud is not None:
         dots, radius = view(cloud.points), max(1.0, 0.034 * view.scale)
@@ -64,43 +59,19 @@ def draw_map(scene: Scene, captions: Mapping[ObjectId, str], answer: Answer | No
         for (x, y, _), color in zip(dots[order].tolist(), colors[order].tolist(), strict=True):
             draw.ellipse((x - radius, y - radius, x + radius, y + radius), tuple(color))
 
-    things.sort(key=lambda item: (item.id not in marked, item.id not in captions, -item.box.volume))
+    things.sort(key=lambda item: (item.id not in marked, item.id not in names, -item.box.volume))
     for item, box in ((one, box) for one in reversed(things) for box in one.boxes):
         corners = view(box.corners())[:, :2]
         for start, end in BOX_EDGES:
             draw.line(
                 [*corners[start], *corners[end]], marked.get(item.id, label_color(item)), 5 if item.id in marked else 2
             )
-    labeller = Labeller(image, 14)
+    labels: list[Label] = []
     for item in things[:_MOST_LABELS]:
         x, y, _ = view(np.array([*item.box.center[:2], item.box.top]))
-        labeller.add(captions.get(item.id, item.label), (x, y), marked.get(item.id, label_color(item)))
+        is_minor = len(labels) >= _MOST_NAMED and item.id not in marked
+        texts = [names.get(item.id, tag(item)), str(item.id)][is_minor:]
+        labels.append(Label(texts, (x, y), marked.get(item.id, label_color(item))))
+    outlines = (view(item.box.corners())[:, :2] for item in lit)
+    draw_labels(image, labels, 14, [(*corners.min(axis=0), *corners.max(axis=0)) for corners in outlines])
     return np.asarray(image)
-
-
-def _compose(map_picture: np.ndarray, frame_picture: np.ndarray | None = None, title: str = "") -> Image.Image:
-    panels = [Image.fromarray(map_picture)]
-    if frame_picture is not None:
-        frame = Image.fromarray(frame_picture)
-        panels.insert(0, frame.resize((round(frame.width * _HEIGHT / frame.height), _HEIGHT), Image.Resampling.LANCZOS))
-    bar = 56 if title else 0
-    picture = Image.new("RGB", (sum(panel.width for panel in panels), _HEIGHT + bar), (28, 30, 36))
-    for index, panel in enumerate(panels):
-        picture.paste(panel, (index * panels[0].width, bar))
-    line = textwrap.shorten(title, picture.width // 14, placeholder=" ...")
-    ImageDraw.Draw(picture).text((18, 12), line, (255, 255, 255), ImageFont.load_default(28))
-    return picture
-
-
-def draw_result(
-    path: Path, scene: Scene, captions: Mapping[ObjectId, str], answer: Answer | None, frame_picture: np.ndarray | None
-) -> None:
-    """Writes a PNG of the map, beside a frame if there is one, under the question and its answer."""
-    title = ""
-    if answer:
-        title = f'"{answer.text}" - ' + (
-            f"{answer.status}: {answer.best.label} {answer.best.id}" if answer.best else "not found"
-        )
-    encoded = io.BytesIO()
-    _compose(draw_map(scene, captions, answer), frame_picture, title).save(encoded, "PNG")
-    write_atomically(path, encoded.getvalue())

@@ -8,6 +8,7 @@ import yaml
 from geometry_msgs.msg import PoseStamped
 from live import nodes, say
 from peers import Manager, Screen
+from PIL import Image as Picture
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CameraInfo, PointCloud2
 from std_msgs.msg import Header
@@ -16,11 +17,14 @@ from tf2_msgs.msg import TFMessage
 
 from refer_nodes import msg, srv
 from refer_nodes.cli.demo import RECORDING
+from refer_nodes.errors import InputError
 from refer_nodes.geometry.camera import Camera
 from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.ros.base import latched
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.conversions import cloud_from, image_message, planar_pose, scene_from, transform_message
+from refer_nodes.ros.live_map import LiveMap
+from refer_nodes.viz.style import FOUND
 
 pytestmark = pytest.mark.slow
 
@@ -166,3 +170,16 @@ def test_the_heads_camera_takes_over_from_a_grippers_that_started_first(robot, c
         assert any(sent_until(text) for _ in range(300))
     for publisher in publishers:
         client.node.destroy_publisher(publisher)
+
+
+def test_the_viewers_map_follows_the_nodes_and_corrects_them(client, tmp_path):
+    live = LiveMap(client)
+    assert client.wait(lambda: len(live.scene().things) == THINGS and "red backpack" in live.caption("backpack"), 30)
+    say_here = live.conversation()
+    assert (say_here("the cup").status, say_here("the one on the table").best.id) == ("ambiguous", "cup on table")
+    client.draw(tmp_path / "answer.png", client.ask("the backpack", 30))
+    assert FOUND in {color for _, color in Picture.open(tmp_path / "answer.png").getcolors(1 << 20)}
+    assert live.edit("remove", ["fridge"], "") == "removed refrigerator fridge"
+    assert client.wait(lambda: len(live.scene().things) == THINGS - 1, 10)
+    with pytest.raises(InputError, match="no object 'fridge'"):
+        live.edit("rename", ["fridge"], "igloo")

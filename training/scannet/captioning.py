@@ -15,6 +15,7 @@ from refer_nodes.geometry.boxes import Box
 from refer_nodes.grounding.config import SCANREFER_CLASSES
 from refer_nodes.scene import Scene, SceneObject
 from refer_nodes.viz.frame_picture import draw_frame
+from refer_nodes.viz.style import FOUND
 from training.cache import Tensors
 from training.captioner.paper import example_of, first_network, fit_paper_captioner
 from training.captioner.scores import DenseScores, dense_captions
@@ -71,7 +72,7 @@ def report(
         if counts[section] < drawn:
             counts[section] += 1
             scene = Scene((SceneObject(0, true[subject].label, Box((0, 0, 0), (0, 0, 0))),))
-            picture = draw_frame(Keyframe(frame, {0: true[subject].box}), scene, {}, 0)
+            picture = draw_frame(Keyframe(frame, {0: true[subject].box}), scene, {}, {0: FOUND})
             cases.append(Case(section, text or "No caption", f"ScanRefer: {said.text}", [embedded(picture)]))
     table = scores.table()
     write_page(folder / "cases.html", "Dense captions", [table], cases)
