@@ -26,6 +26,8 @@
 /**/captioner:
   ros__parameters:
     weights: ""
+    grounder_weights: ""
+    grounder_glove: ""
 # Only under thor.launch.py, whose launch arguments are its other parameters.
 /**/thor_bridge:
   ros__parameters:

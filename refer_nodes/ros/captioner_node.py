@@ -32,7 +32,9 @@ class CaptionerNode(ReferNode):
     def load(self) -> None:
         torch.set_num_threads(1)  # the mapper needs the cores
         weights = self.parameter("weights", "", "RGBD2Cap weights; empty for the shipped ones")
-        self._captioner = load_captioner(lambda: Grounder(device=self.device()), weights, self.device())
+        listener = self.parameter("grounder_weights", "", "The grounder's `weights`; launching passes them on")
+        glove = self.parameter("grounder_glove", "", "The grounder's `glove`, likewise")
+        self._captioner = load_captioner(lambda: Grounder(listener, self.device(), glove), weights, self.device())
         self._steady = SteadyCaptions(self._captioner.caption)
         if isinstance(self._captioner, Captioner):
             self._captioner.backbone  # noqa: B018 (loaded now, not at the first frame)

@@ -115,6 +115,9 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
         parameters = {**{name: values[name] for name in names if values[name]}, **more, **clock}
         return NodeSpec("refer_nodes", executable, namespace, parameters, params_file, respawn=executable != "player")
 
+    # The captioner checks its captions with the grounder's own weights.
+    grounder = values_for(sections, f"{namespace}/grounder")
+    listener = {f"grounder_{name}": grounder[name] for name in ("weights", "glove") if grounder.get(name)}
     # The player puts a bag's topics under the robot's namespace.
     robot = namespace.rpartition("/")[0]
     heard = {
@@ -125,7 +128,7 @@ def robot_graph(given: Mapping[str, str], share: Path) -> list[NodeSpec]:
     patience = {"backlog": 600} if bag else {}  # a replay should be whole, on however slow a machine
     nodes = [
         node("mapper", "device", "map_frame", "tf_topic", "map", **heard, **scale, **patience, run_id=new_run_id()),
-        node("captioner", "device"),
+        node("captioner", "device", **listener),
         node("grounder", "device", "goal_topic"),
     ]
     # The player and RViz must agree with the mapper, wherever that was told.

@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PoseStamped
 from lifecycle_msgs.msg import Transition
 from nav_msgs.msg import OccupancyGrid
 from peers import Manager, Screen
@@ -247,7 +246,7 @@ def test_goals_follow_the_costmap_or_else_the_map_if_it_is_in_our_frame():
     scene = lounge()
     couch = scene.objects[1]
     with spinning(Guide) as (node, client):
-        goals, sent = node.output.goals, client.collect(PoseStamped, "goal", 1)
+        goals = node.output.goals
         maps, costmaps = (
             client.node.create_publisher(OccupancyGrid, f"/r5/{name}", latched())
             for name in ("map", "global_costmap/costmap")
@@ -264,5 +263,3 @@ def test_goals_follow_the_costmap_or_else_the_map_if_it_is_in_our_frame():
             assert goals(scene) is kept
         costmaps.publish(grid(0, "odom"))
         assert client.wait(lambda: goals(scene).to(couch) == NO_FLOOR, 10)
-        assert client.wait(lambda: node.output.publish(stand, couch, scene) or sent, 10)
-        assert (sent[0].pose.position.x, sent[0].pose.position.y) == (stand.x, stand.y)

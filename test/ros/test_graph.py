@@ -55,6 +55,11 @@ def test_rviz_follows_the_nodes(given, frame, remappings):
     assert (rviz.arguments[-1], rviz.remappings) == (frame, remappings)
 
 
+def test_the_captioner_checks_with_the_grounders_weights(tmp_path):
+    (path := tmp_path / "params.yaml").write_text("/**/grounder: {ros__parameters: {weights: /w/office.safetensors}}")
+    assert graph(params_file=str(path))["captioner"].parameters == {"grounder_weights": "/w/office.safetensors"}
+
+
 def test_rviz_and_the_player_follow_a_params_file(tmp_path):
     path = tmp_path / "params.yaml"
     path.write_text("/**/mapper: {ros__parameters: {tf_topic: /base/tf}}")

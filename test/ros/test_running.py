@@ -162,7 +162,7 @@ def test_conversations_are_kept_apart(client, in_lounge):
 
 def test_ask_converses_on_standard_input(in_lounge):
     lines = "water the plant\n\n???\nthe taller one\n"
-    asked = subprocess.run([REFER3D, "ask", "--json"], input=lines, capture_output=True, text=True)
+    asked = subprocess.run([REFER3D, "ask", "--json", "--namespace", "r2"], input=lines, capture_output=True, text=True)
     answers = [json.loads(line) for line in asked.stdout.splitlines()]
     assert [one["status"] for one in answers] == ["ambiguous", "found"]
     assert answers[1]["matches"][0]["id"] == "tall plant"

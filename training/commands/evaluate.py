@@ -9,9 +9,16 @@ _ITHOR_SCENES = [f"FloorPlan{kind + number}" for kind in (0, 200, 300, 400) for 
 
 
 def _grounder(args: Args) -> None:
-    from training.grounder.evaluate import report
+    from refer_nodes.grounding.grounder import Grounder
+    from training.grounder.evaluate import report, silence
 
-    report(args.queries, args.weights, args.device, args.glove, args.rooms, args.disturb)
+    grounder = Grounder(args.weights, args.device, args.glove, eager=bool(args.without))
+    if args.without:
+        try:
+            silence(grounder.network, args.without)
+        except AttributeError as error:
+            raise InputError(f"these weights have no {args.without} to go without") from error
+    report(args.queries, grounder, args.rooms, args.disturb)
 
 
 def _captioner(args: Args) -> None:
@@ -53,6 +60,8 @@ def add_commands(commands: Commands) -> None:
         default="none",
         help="turn and shift each room, swap a fifth of its labels, or list it as a detector would",
     )
+    modules = "ap", "rp", "anchors", "glp", "co-attention"
+    judge.add_argument("--without", choices=modules, help="a module to silence")
     judge.add_argument("--glove", type=path, help="GloVe text file, for the paper presets")
     reader = commands.add("evaluate-captioner", _captioner, "Judge captions of rendered rooms with held-out furniture.")
     reader.add_argument("--rooms", type=positive, default=30, help="rooms to render, with two frames of each")

@@ -9,11 +9,15 @@ from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import torch
+from torch import nn
 from tqdm import tqdm
 
 from refer_nodes.grounding.grounder import Grounder
+from refer_nodes.grounding.network import InstanceRefer
 from refer_nodes.layout.supports import with_supports
 from refer_nodes.scene import Scene, SceneObject
 from refer_nodes.sources.object_list import read_object_list
@@ -37,6 +41,14 @@ EXPRESSIONS = {
     "order": "middle center second third 2nd 3rd first last",
     "count": "two three four five 2 3 4 5",
     "negation": "not without no",
+}
+
+MODULES = {
+    "ap": ("ap", "object_shortcut"),
+    "rp": ("rp",),
+    "anchors": ("reasoner.anchors.alone", "reasoner.anchors.among_rivals"),
+    "glp": ("glp",),
+    "co-attention": ("matching",),
 }
 
 
@@ -106,8 +118,21 @@ def outcomes(grounder: Grounder, path: Path, rooms: str, disturb: str) -> dict[s
     return results
 
 
-def report(paths: list[Path], weights: Path | None, device: str, glove: Path | None, rooms: str, disturb: str) -> None:
-    grounder = Grounder(weights, device, glove)
+def silence(network: InstanceRefer, module: str) -> None:
+    """Has one of MODULES say the same of every object, to see what a trained network owes to it."""
+
+    def levelled(_module: nn.Module, _inputs: object, output: Any) -> Any:
+        if module == "glp":
+            return output[0].mean(dim=1, keepdim=True).expand_as(output[0]), output[1]
+        if module == "anchors":
+            return torch.zeros_like(output)
+        return output.mean(dim=int(module == "co-attention"), keepdim=True).expand_as(output)
+
+    for name in MODULES[module]:
+        network.get_submodule(name).register_forward_hook(levelled)
+
+
+def report(paths: list[Path], grounder: Grounder, rooms: str, disturb: str) -> None:
     for path in paths:
         print(path.name)
         for heading, right in sorted(outcomes(grounder, path, rooms, disturb).items()):
