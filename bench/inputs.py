@@ -84,7 +84,7 @@ def write_random_models(folder: Path) -> None:
             transformers.DetrConfig(backbone_config=resnet, num_labels=91)
         ),
         "facebook/dinov2-small": transformers.Dinov2Model(small),
-        "google/siglip-base-patch16-224": transformers.SiglipModel(transformers.SiglipConfig()),
+        "google/siglip2-base-patch16-224": transformers.SiglipModel(transformers.SiglipConfig()),
     }
     for name, model in models.items():
         model.save_pretrained(folder / name)

@@ -6,7 +6,7 @@
     min_score: 0.6
     exact: false
     max_range: 6.0
-    namer: google/siglip-base-patch16-224
+    namer: google/siglip2-base-patch16-224
     extra_labels: ""
     # ignored_labels: [person, cat, dog]
     cloud_views: true
@@ -20,7 +20,7 @@
   ros__parameters:
     weights: ""
     glove: ""
-    namer: google/siglip-base-patch16-224
+    namer: google/siglip2-base-patch16-224
     goal_clearance: 0.35
     occupancy_topic: ""
 /**/captioner:

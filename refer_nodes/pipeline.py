@@ -23,6 +23,7 @@ from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.mapping.novelty import Novelty
 from refer_nodes.mapping.sweeps import Sweeps
 from refer_nodes.mapping.track import Track
+from refer_nodes.nn.former_namer import translated
 from refer_nodes.nn.threads import ahead, one_thread
 from refer_nodes.notices import Skipped
 from refer_nodes.own_classes import OwnClasses
@@ -95,6 +96,9 @@ class Pipeline:
     def reset(self, saved: Scene | None = None) -> None:
         """Starts again, from a saved scene if one is given."""
         self._mapper = Mapper(self._map_frame, saved)  # first, as a damaged map raises
+        for looks in (track.appearance for track in self._mapper.lasting.tracks):
+            if looks.embedding_sum is not None:
+                looks.embedding_sum = translated(looks.embedding_sum, self._config.namer)
         self._notes, self._gate, self._sweeps = list[str](), KeyframeGate(), Sweeps()
         self._novelty, self._faults = Novelty(), Faults(self._config.max_range)
         self._laid_out = lru_cache(maxsize=2)(lambda evidence, *_changes: scene_of(evidence, self._own))

@@ -27,13 +27,15 @@ def _device(name: str) -> Iterator[Finding]:
 
 
 def _shipped() -> Iterator[Finding]:
+    from refer_nodes.nn.former_namer import SHIPPED_TRANSLATION
     from refer_nodes.nn.phrases import SHIPPED_NAMES
     from refer_nodes.nn.weights import load_weights, read_tensors
 
     try:
         for model in ("grounder", "captioner", "segmenter", "pointgroup"):
             load_weights(None, model)
-        read_tensors(SHIPPED_NAMES)
+        for file in (SHIPPED_NAMES, SHIPPED_TRANSLATION):
+            read_tensors(file)
         yield True, "the shipped weights load"
     except InputError as error:
         yield False, str(error)

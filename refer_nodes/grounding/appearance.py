@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
+from refer_nodes.nn.former_namer import translated
 from refer_nodes.nn.linear import Features
 from refer_nodes.nn.phrases import SHARPNESS, PhraseVectors
 from refer_nodes.scene import SceneObject
@@ -58,9 +59,10 @@ class Appearances:
 
     @cached_property
     def embeddings(self) -> np.ndarray:
+        assert self._phrases
         known = np.array([item.embedding for item, is_known in zip(self.objects, self.known, strict=True) if is_known])
         rows = np.zeros((len(self.objects), known.shape[1]), np.float32)
-        rows[self.known] = known
+        rows[self.known] = translated(known, self._phrases.model)
         return rows
 
     @cached_property

@@ -16,7 +16,7 @@ from refer_nodes.nn.linear import Weights, logits
 from refer_nodes.scene import SceneObject
 
 SHIPPED_WEIGHTS = Path(__file__).with_suffix(".json")  # `python -m training search` fits them
-OFFERED_AT, SURE_AT = 0.22, 0.5  # probabilities of being such a thing: worth asking about, and worth going to
+OFFERED_AT, SURE_AT = 0.17, 0.5  # probabilities of being such a thing: worth asking about, and worth going to
 _NAMED, _UNNAMED = 6.3, -8.0  # the matcher's logits for a noun's own label, and for one that it cannot mean
 _DRAWN, _SAME_NAME = 0.3, 1.0  # what is drawn has this probability at least, for a noun this near its label
 _FARTHEST_NAME = 2.5  # logits that a wrong label costs a candidate at most

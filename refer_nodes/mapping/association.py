@@ -105,10 +105,11 @@ def _likeness(pieces: Summaries, first: np.ndarray, second: np.ndarray) -> list[
     shares, labels, embeddings = np.sqrt(pieces.family_shares()), pieces.labels, pieces.embeddings()
     has_looks = embeddings.any(axis=1)
     both, cosine = has_looks[first] & has_looks[second], (embeddings @ embeddings.T)[first, second]
+    distance = np.sqrt(2 * (1 - cosine).clip(min=0))
     tones = np.log(np.array([one.color or (np.nan,) * 3 for one in pieces.each]) + _DARKEST)
     ratios = np.nan_to_num(tones[first] - tones[second])
     names = [(shares @ shares.T)[first, second], labels[first] == labels[second]]
-    return [*names, both, both * (1 - cosine), np.abs(ratios.mean(axis=1)), ratios.std(axis=1)]
+    return [*names, both, both * distance, np.abs(ratios.mean(axis=1)), ratios.std(axis=1)]
 
 
 Judge = Callable[[Pairs], np.ndarray]  # the (P,) probability of being one object

@@ -42,7 +42,7 @@ class _Levelled(nn.Module):
     def forward(self, values: torch.Tensor) -> torch.Tensor:
         values = values * self.factor
         if len(self.weight) > 2 * self.weight.shape[1]:
-            peaks = values.amax(dim=-1, keepdim=True).clamp(min=1e-3)
+            peaks = values.abs().amax(dim=-1, keepdim=True).clamp(min=1e-3)
             return values / peaks @ self.weight * peaks + self.bias
         return values @ self.weight + self.bias
 

@@ -20,7 +20,7 @@ from refer_nodes.nn.devices import placed, resolve_device
 from refer_nodes.nn.hub import model_folder
 from refer_nodes.nn.integrity import cache_folder, exclusively, fault_of
 
-_RECIPE = 1  # raise it when an export would come out differently, so that cached ones are passed over
+_RECIPE = 2  # raise it when an export would come out differently, so that cached ones are passed over
 _exporting = threading.Lock()  # the tracer keeps global state
 _log = logging.getLogger(__name__)
 

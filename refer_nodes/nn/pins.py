@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-NAMER = "google/siglip-base-patch16-224"
+NAMER = "google/siglip2-base-patch16-224"
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ PINS = {
         {"config.json": "1809f83e3bdb1609", "model.safetensors": "ae1e99fcefd534ed"},
     ),
     NAMER: Pin(
-        "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+        "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
         {
-            "config.json": "cd85b3d288297228",
-            "tokenizer.json": "c6e405cb7c670d56",
-            "model.safetensors": "2c63cb7d1f2e95ba",
+            "config.json": "fe8b5fe6d5734360",
+            "tokenizer.json": "cb9140fae3ac5122",
+            "model.safetensors": "612923381c76ec5a",
         },
     ),
     "sentence-transformers/all-MiniLM-L6-v2": Pin(

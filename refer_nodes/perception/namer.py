@@ -1,4 +1,4 @@
-"""Naming masks with a frozen SigLIP: one pass gives each patch an embedding, and a mask takes their mean."""
+"""Naming masks with a frozen SigLIP: one pass gives each patch an embedding, and DINOv2 ties those to a mask."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from safetensors import safe_open
 from torch import nn
-from torch.nn.functional import normalize
+from torch.nn.functional import interpolate, normalize
 
 from refer_nodes.errors import InputError
 from refer_nodes.nn.devices import placed, resolve_device
@@ -20,7 +20,8 @@ from refer_nodes.nn.images import sample_photos
 from refer_nodes.nn.phrases import PhraseVectors
 
 CROP_EDGE = 7  # this part of a crop, on each side, is mostly background
-_CONTEXT = 0.5  # every patch knows something of the whole picture, which is no evidence for a mask
+_RIDGE = 2.0  # in patches: how many must agree before what they show is believed
+_CONTEXT = 0.2  # every patch knows something of the whole picture, which is no evidence for a mask
 
 
 def _pixels(color: np.ndarray, side: int) -> torch.Tensor:
@@ -90,13 +91,23 @@ class Namer:
         return self._head(self._tower(_pixels(color, self._side))[0][0].to(self._device))
 
     @torch.inference_mode()
-    def name(self, tokens: torch.Tensor, masks: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        """(masks, classes) logits and (masks, D) embeddings. A mask covers the picture at any resolution."""
-        grid = (self._patches,) * 2
+    def name(
+        self, tokens: torch.Tensor, patches: torch.Tensor, masks: Sequence[np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """(masks, classes) logits and (masks, D) embeddings. A mask covers the picture at any resolution.
+
+        `tokens` are from `look`, and `patches` is DINOv2's grid for the same picture. SigLIP's patches know what is in
+        the picture, but many speak of another part of it. DINOv2's keep to their own object, and have no words. A ridge
+        regression from these to those, within the picture, keeps what both agree on.
+        """
+        patches, grid = patches.to(self._device), patches.shape[1::-1]
         shares = np.stack([cv2.resize(mask.astype(np.float32), grid, interpolation=cv2.INTER_AREA) for mask in masks])
-        covered = torch.from_numpy(shares).flatten(1).to(self._device)
         # A patch counts by the square of how much of it the mask covers.
-        regions = normalize(covered**2 @ tokens, dim=-1)
+        asked = torch.from_numpy(shares**2).flatten(1).to(self._device) @ normalize(patches.flatten(0, 1), dim=-1)
+        coarse = interpolate(patches.permute(2, 0, 1)[None], (self._patches,) * 2, mode="area")
+        known = normalize(coarse[0].flatten(1).T, dim=-1)
+        likeness = known @ known.T + _RIDGE * torch.eye(len(known), device=self._device)
+        regions = normalize(torch.linalg.solve(likeness, known @ asked.T).T @ tokens, dim=-1)
         regions = normalize(regions - _CONTEXT * normalize(tokens.mean(dim=0), dim=0), dim=-1)
         embeddings = regions.cpu().numpy()
         return self._phrases.class_logits(embeddings), embeddings

@@ -20,7 +20,7 @@ from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.cutting import cut_out
 from refer_nodes.perception.detector import Detector
 from refer_nodes.perception.detr import Detr
-from refer_nodes.perception.findings import Findings
+from refer_nodes.perception.findings import Findings, Name
 from refer_nodes.perception.instances import Detect, Detection, Instance, View
 from refer_nodes.perception.labelling import SHIPPED_WEIGHTS, Labeller
 from refer_nodes.perception.lighting import light_gains, relit
@@ -80,9 +80,8 @@ class Perceiver:
                 assert frame.map_from_camera is not None
                 surface = surface_of(frame, frame.map_from_camera, self._config.max_range)
                 view = View(surface, [], np.zeros_like(surface.valid), floor, planes.find_walls(surface, surface.valid))
-            name = partial(self._namer.name, looks.tokens.result()) if looks and self._namer and looks.tokens else None
             with one_thread():
-                findings.see(frame, view, name)
+                findings.see(frame, view, self._naming(looks))
         return findings
 
     def testimonies(self, findings: Findings, floor: float) -> list[Testimony]:
@@ -125,9 +124,14 @@ class Perceiver:
         regions = Regions.of(view, segmentation)
         if not regions.masks:
             return view
-        named = self._namer.name(looks.tokens.result(), regions.masks) if self._namer and looks.tokens else None
+        named = name(regions.masks) if (name := self._naming(looks)) else None
         instances = self.labeller(regions, named, view.floor if floor is None else floor)
         return replace(view, instances=[found for found in instances if found.detection.label not in self._ignored])
+
+    def _naming(self, looks: Looks | None) -> Name | None:
+        if not (looks and self._namer and looks.tokens):
+            return None
+        return partial(self._namer.name, looks.tokens.result(), looks.patches.result()[1])
 
     def _from_depth(self, surface: Surface, known_floor: float | None) -> View:
         floor, points = planes.lowest_level(surface, surface.valid), surface.points[surface.valid]

@@ -27,7 +27,7 @@ def test_every_query_of_some_kinect_frames(real_data, tmp_path):
     frames = sorted({query["scene"] for query in queries})[::12]
     chosen = (query for query in queries if query["scene"] in frames)
     located = (one | {key: str(real_data / one[key]) for key in ("scene", "points") if key in one} for one in chosen)
-    check(real_data, written(located, tmp_path), "all=80.8 absent=94")
+    check(real_data, written(located, tmp_path), "all=82.6 absent=94")
 
 
 def read(path):

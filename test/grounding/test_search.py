@@ -1,12 +1,15 @@
 """Finding objects by their looks, the doubtful ones too."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from support import lounge, thing
 
 from refer_nodes.grounding.grounder import Grounder
+from refer_nodes.layout.scene import scene_of
+from refer_nodes.mapping.packing import evidence_of
 from refer_nodes.nn import phrases
 from refer_nodes.scene import Scene
 
@@ -83,6 +86,23 @@ def test_another_namers_embeddings_are_left_alone(refer, demo_scene):
     without = Grounder(vectors=refer.grounder.vectors, namer="")
     for answer in (refer.ground(other, "the leather couch"), without.ground(demo_scene, "the leather couch")):
         assert (answer.best.label, answer.unchecked) == ("couch", ("leather",))
+
+
+def test_the_former_namers_embeddings_are_searched_and_mapped_on(refer, demo_scene):
+    former = dict(np.load(Path(__file__).parents[1] / "data" / "former-embeddings.npz"))  # of the demo's objects
+    now = {label: doubted(demo_scene, label)[1] for label in former}
+    unnamed = {"label": "box", "label_evidence": {"box": 1.0}}
+    old = tuple(replace(now[label], embedding=former[label].astype(float), **unnamed) for label in former)
+    for text, label in (("the sofa", "couch"), ("the foliage", "plant")):
+        assert refer.ground(Scene((), doubtful=old), text).best.id == now[label].id
+
+    evidence = evidence_of(demo_scene)
+    couch = next(track for track in evidence.tracks if track.id == now["couch"].id)
+    couch.appearance.embedding_sum = 5 * former["couch"].astype(np.float32)
+    refer.pipeline.reset(scene_of(evidence))
+    resumed = {item.id: item.embedding for item in refer.pipeline.scene().things}
+    assert resumed[couch.id] @ now["couch"].embedding > 0.7
+    assert resumed[now["plant"].id] @ now["plant"].embedding == pytest.approx(1, abs=1e-4)
 
 
 def test_the_text_tower_in_8_bits_agrees_with_the_shipped_names():

@@ -99,7 +99,8 @@ def test_the_pretrained_networks_bear_half_precision(exact, tolerance):
     def outputs(device, exact):
         namer = Namer(PerceptionConfig.namer, device, exact)
         detected = Detr(PerceptionConfig(exact=exact), device)._network(imagenet_input(photo))
-        return *detected, PatchEncoder(device, exact)(photo, 300)[1], namer.name(namer.look(photo), [mask, ~mask])[0]
+        patches = PatchEncoder(device, exact)(photo, 300)[1]
+        return *detected, patches, namer.name(namer.look(photo), patches, [mask, ~mask])[0]
 
     for found, expected in zip(outputs(CUDA, exact), outputs("cpu", True), strict=True):
         assert error(found, expected) < tolerance

@@ -126,10 +126,11 @@ def test_the_networks_that_look_at_a_frame():
     (frame,), results = room_frames(1, 160, 120), []
     surface = surface_of(frame, frame.map_from_camera, 6.0)
     for device in (str(GPU), "cpu"):
-        segmentation = Segmenter(device=device)(surface, PatchEncoder(device, exact=True)(frame.color, 48)[1], 0.0)
+        patches = PatchEncoder(device, exact=True)(frame.color, 48)[1]
+        segmentation = Segmenter(device=device)(surface, patches, 0.0)
         namer = Namer(PerceptionConfig.namer, device, exact=True)
         results.append(
-            (segmentation.probabilities, namer.name(namer.look(frame.color), [segmentation.superpixels < 100]))
+            (segmentation.probabilities, namer.name(namer.look(frame.color), patches, [segmentation.superpixels < 100]))
         )
     torch.testing.assert_close(*results, atol=1e-3, rtol=1e-3)
 

@@ -14,4 +14,5 @@
    out: runs/shipped/pointgroup-2, export: runs/shipped/pointgroup.safetensors}
 - {command: scan-up, out: runs/shipped/scan-up, export: runs/shipped/scan-up.safetensors}
 - {command: names, out: runs/shipped/names.safetensors}
+- {command: former-namer, out: runs/shipped/former-namer.safetensors}
 - {command: mapping, out: runs/shipped/mapping.safetensors}
