@@ -24,5 +24,7 @@ Box3D[] arms
 builtin_interfaces/Time last_seen
 # Its looks, as the namer's embedding of unit length.
 float32[] embedding
+# A small JPEG of its best view.
+uint8[] thumbnail
 # Its surface, in the frame of the enclosing message.
 sensor_msgs/PointCloud2 cloud

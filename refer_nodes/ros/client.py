@@ -27,6 +27,7 @@ class Client:
         self.node = rclpy.create_node(f"client_{os.getpid()}", namespace=node_namespace(namespace), context=context)
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(self.node)
+        self._replayed: list[msg.Keyframe] = []
 
     def spin(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
@@ -69,7 +70,8 @@ class Client:
         return answer_from(self.call(srv.Ground, "ground", timeout, text=text, conversation=conversation).answer)
 
     def wait_for_replay(self, timeout: float, check: Callable[[], None]) -> bool:
-        """Until the player has ended and the mapper has gone quiet."""
+        """Until the player has ended and the mapper has gone quiet. Its keyframes are kept for `draw`."""
+        self._replayed = self.collect(msg.Keyframe, "keyframe")
         finished, maps = self.collect(Bool, "bag_finished"), self.collect(msg.ObjectArray, "objects", latched())
         if not self.wait(lambda: finished and maps, timeout, check):
             return False
@@ -83,7 +85,8 @@ class Client:
         from refer_nodes.ros.live_map import LiveMap
         from refer_nodes.viz.result import BestViews, draw_result
 
-        live, keyframes, views = LiveMap(self), self.collect(msg.Keyframe, "keyframe"), BestViews()
+        live, views = LiveMap(self), BestViews()
+        keyframes = self._replayed or self.collect(msg.Keyframe, "keyframe")
         self.wait(lambda: live.is_complete, _QUIET)
         self.spin(_BACKLOG)
         for message in keyframes:

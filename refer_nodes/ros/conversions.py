@@ -129,7 +129,7 @@ def _box_fields(box: msg.Box3D) -> dict[str, Any]:
 
 
 def object_message(item: SceneObject, cloud_header: Header | None = None) -> msg.Object:
-    """With its points and its embedding, if `cloud_header` is given."""
+    """With its points, its embedding and its thumbnail, if `cloud_header` is given."""
     # The message cannot say that an embedding is blurred, and a grounder would trust it as a camera's.
     embedding = () if item.embedding is None or item.is_blurred or cloud_header is None else item.embedding
     return msg.Object(
@@ -147,6 +147,7 @@ def object_message(item: SceneObject, cloud_header: Header | None = None) -> msg
         arms=list(map(_box_message, item.arms)),
         last_seen=stamp_message(item.last_seen or 0.0),
         embedding=array.array("f", np.asarray(embedding, np.float32).tobytes()),
+        thumbnail=array.array("B", b"" if cloud_header is None else item.thumbnail),
         cloud=PointCloud2() if item.cloud is None or cloud_header is None else cloud_message(item.cloud, cloud_header),
     )
 
@@ -172,6 +173,7 @@ def object_from(message: msg.Object) -> SceneObject:
     return replace(
         listed.to_object(),
         cloud=cloud_from(message.cloud),
+        thumbnail=bytes(message.thumbnail),
         belief=message.belief if 0 < message.belief <= 1 else None,
         label_evidence=evidence,
         place=message.place,
@@ -186,7 +188,7 @@ def scene_message(scene: Scene, header: Header) -> msg.ObjectArray:
     robot = scene.robot
     viewpoint = pose((robot.x, robot.y, 0.0), robot.yaw) if robot else Pose()
     objects = [object_message(item, header) for item in scene.objects]
-    doubtful = [object_message(replace(item, cloud=None), header) for item in scene.doubtful]
+    doubtful = [object_message(replace(item, cloud=None, thumbnail=b""), header) for item in scene.doubtful]
     return msg.ObjectArray(
         header=header, objects=objects, doubtful=doubtful, has_viewpoint=robot is not None, viewpoint=viewpoint
     )

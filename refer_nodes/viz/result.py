@@ -48,6 +48,8 @@ def draw_result(
         panels.insert(0, frame.resize((round(frame.width * height / frame.height), height), Image.Resampling.LANCZOS))
     width = sum(panel.width for panel in panels)
     by_label = sorted(scene.things, key=lambda item: item.label)
+    own = {item.id: item for item in scene.things}  # a match that came by message has no thumbnail
+    lit = {own.get(item.id, item): color for item, color in lit.items()}
     cards = draw_cards(lit if answer else {item: label_color(item) for item in by_label}, captions, width)
     picture = Image.new("RGB", (width, bar + height + cards.height), INK)
     for index, panel in enumerate(panels):

@@ -78,11 +78,12 @@ def test_a_map_is_laid_out_alike_from_its_stored_evidence(tmp_path, demo_scene):
         assert (after.score, *after.box.center) == pytest.approx((before.score, *before.box.center), abs=0.02)
 
 
-def test_each_object_keeps_its_looks_and_when_it_was_seen(demo_scene, demo_frames):
+def test_each_object_keeps_its_looks_and_when_it_was_seen(demo_scene, demo_frames, tmp_path):
+    save_map(demo_scene, tmp_path / "map")
     looks = {track.id: track.appearance for track in evidence_of(demo_scene).tracks}
-    for item in demo_scene.things:
+    for item in load_map(tmp_path / "map").things:
         assert item.last_seen in {frame.stamp for frame in demo_frames}
-        picture = np.array(Image.open(io.BytesIO(looks[item.id].thumbnail)))
+        picture = np.array(Image.open(io.BytesIO(item.thumbnail)))
         assert 16 < max(picture.shape) <= 128
         assert np.linalg.norm(picture.reshape(-1, 3) - item.color, axis=1).min() < 15
     chair, *others = sorted(demo_scene.things, key=lambda item: "chair" not in item.label)

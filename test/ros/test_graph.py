@@ -92,6 +92,7 @@ def test_a_map_survives_the_wire(refer, demo_scene):
         deserialize_message(serialize_message(scene_message(demo_scene, Header(frame_id="map"))), msg.ObjectArray)
     )
     assert [item.to_json() for item in received.objects] == [item.to_json() for item in demo_scene.objects]
+    assert [item.thumbnail for item in received.things] == [item.thumbnail or None for item in demo_scene.things]
     sent, got = (refer.ground(scene, "the chair on your left").best for scene in (demo_scene, received))
     assert (got.id, got.score) == (sent.id, pytest.approx(sent.score, abs=1e-3))
 
