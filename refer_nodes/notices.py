@@ -9,7 +9,7 @@ _MOST_KINDS = 100
 _CAUSES_SHOWN = 3
 
 
-def _kind(text: str) -> str:
+def kind_of(text: str) -> str:
     """Messages that differ only in their numbers are of one kind."""
     return re.sub(r"[-+.\d]+", "", text)
 
@@ -19,8 +19,8 @@ class Notices:
         self._said: set[str] = set()
 
     def warn(self, text: str) -> None:
-        if _kind(text) not in self._said and len(self._said) < _MOST_KINDS:
-            self._said.add(_kind(text))
+        if kind_of(text) not in self._said and len(self._said) < _MOST_KINDS:
+            self._said.add(kind_of(text))
             _log.warning("%s", text)
 
 
@@ -36,8 +36,8 @@ class Skipped:
         return self._counts.total()
 
     def add(self, cause: object, count: int = 1) -> None:
-        self._counts[_kind(str(cause))] += count
-        self._examples.setdefault(_kind(str(cause)), str(cause))
+        self._counts[kind_of(str(cause))] += count
+        self._examples.setdefault(kind_of(str(cause)), str(cause))
 
     @property
     def commonest(self) -> str:

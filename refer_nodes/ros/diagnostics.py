@@ -9,6 +9,8 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 from std_msgs.msg import Header
 
+from refer_nodes.notices import kind_of
+
 _FAULT_SHOWN_FOR = 6.0  # seconds
 _REPEATED_AFTER = 30.0
 
@@ -26,6 +28,7 @@ class Diagnostics:
         self.values: dict[str, str] = {}
         self._fault, self._fault_time = "", -_FAULT_SHOWN_FOR
         self._logged: dict[str, float] = {}
+        self._standing: set[str] = set()
         self._lock = threading.Lock()
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
@@ -48,8 +51,10 @@ class Diagnostics:
 
     def publish(self) -> None:
         problems = [problem for check in self.checks if (problem := check())]
-        for problem in problems:
-            self.warn(problem[:25], problem)  # by its start, as figures in it may change
+        # Each is logged once while it stands. One that comes and goes is held back by its start.
+        self._standing = {
+            kind_of(one) for one in problems if kind_of(one) in self._standing or self.warn(one[:25], one)
+        }
         with self._lock:
             problems += [self._fault.splitlines()[0]] if time.monotonic() - self._fault_time < _FAULT_SHOWN_FOR else []
             values = [KeyValue(key=key, value=str(value)) for key, value in {**self.counts, **self.values}.items()]
