@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Bool
 
@@ -75,8 +76,15 @@ class Client:
         finished, maps = self.collect(Bool, "bag_finished"), self.collect(msg.ObjectArray, "objects", latched())
         if not self.wait(lambda: finished and maps, timeout, check):
             return False
-        deadline = time.monotonic() + timeout
-        while self.wait(lambda: maps, _QUIET) and time.monotonic() < deadline:
+        reports, deadline = self.collect(DiagnosticArray, "/diagnostics", 10), time.monotonic() + timeout
+        mapper = f"{self.node.get_namespace()}/mapper"
+
+        def is_busy() -> bool:
+            """On a loaded machine, one frame may take longer than any silence that is waited for."""
+            own = [status for report in reports for status in report.status if status.name == mapper]
+            return any(one.key == "frames waiting" and one.value != "0" for last in own[-1:] for one in last.values)
+
+        while (self.wait(lambda: maps, _QUIET, check) or is_busy()) and time.monotonic() < deadline:
             maps.clear()
         return True
 

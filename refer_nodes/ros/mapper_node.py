@@ -106,6 +106,7 @@ class MapperNode(ReferNode):
             self.worker.soon(lambda: self._start_again(self._begun_with))
 
     def _map_next(self) -> None:
+        self.diagnostics.values["frames waiting"] = str(len(self._backlog))  # with the one that is begun now
         if not self._backlog:
             return
         arrived, capture = self._backlog.popleft()
