@@ -46,11 +46,13 @@ def _open(path: Path, options: InputOptions) -> Scene | Recording:
     if path.is_file() and path.suffix.lower() == ".json":
         return read_object_list(path)
 
-    from refer_nodes.sources import bag, bag_recording, cloud_files, folders, image_files, numbered
+    from refer_nodes.sources import bag, bag_recording, cloud_files, folders, image_files, numbered, sens
 
     units = options.depth_scale
     if not path.is_file() and not path.is_dir():
         raise InputError(f"there is no file or folder {path}")
+    if path.is_file() and path.suffix.lower() == ".sens":
+        return sens.SensRecording(path, units)
     if image_files.file_in(path, "rgb.txt"):
         return folders.TumRecording(path, units)
     if path.is_dir() and not (path / "metadata.yaml").is_file() and (frames := numbered.numbered_frames(path)):

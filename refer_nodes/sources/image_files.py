@@ -65,12 +65,13 @@ def read_intrinsics(path: Path | None) -> np.ndarray | None:
 
 @dataclass(frozen=True, eq=False)
 class FileCamera:
-    """The camera that took a folder's images."""
+    """The camera that took the images of a folder or a file."""
 
     intrinsics: np.ndarray
     units_per_metre: float | None = None
     depth_intrinsics: np.ndarray | None = None
     assumed_size: tuple[int, int] | None = None  # if the intrinsics are only a data set's default, for this size
+    color_from_depth: np.ndarray | None = None
     notices: Notices = field(default_factory=Notices)
 
     @cached_property
@@ -78,13 +79,16 @@ class FileCamera:
         return Aligner(self.notices)
 
     def frame(self, color_path: Path, depth_path: Path, pose: np.ndarray | None = None, stamp: float = 0.0) -> Frame:
-        color = read_color(color_path)
+        return self.frame_of(read_color(color_path), _picture(depth_path, cv2.IMREAD_UNCHANGED), pose, stamp)
+
+    def frame_of(self, color: np.ndarray, raw_depth: np.ndarray, pose: np.ndarray | None, stamp: float) -> Frame:
         height, width = color.shape[:2]
         if self.assumed_size and (width, height) != self.assumed_size:
             usual = "×".join(map(str, self.assumed_size))
             raise InputError(f"the images are {width}×{height}, not the usual {usual}: add intrinsics.txt beside them")
-        depth = metres(_picture(depth_path, cv2.IMREAD_UNCHANGED), self.units_per_metre, self.notices)
+        depth = metres(raw_depth, self.units_per_metre, self.notices)
         lens, depth_lens = Lens(camera_for(self.intrinsics, width, height, self.notices)), None
         if self.depth_intrinsics is not None:
             depth_lens = Lens(camera_for(self.depth_intrinsics, depth.shape[1], depth.shape[0], self.notices))
-        return Frame(color, self._align(color, lens, depth, depth_lens), lens.camera, pose, stamp)
+        aligned = self._align(color, lens, depth, depth_lens, self.color_from_depth)
+        return Frame(color, aligned, lens.camera, pose, stamp)

@@ -41,6 +41,11 @@ _RATE, _SPEED, _TURN_RATE = 30.0, 0.5, math.radians(30)
 Frames = dict[tuple[str, tuple[int, ...]], dict[str, Path]]  # by sequence and numbers, then by role
 
 
+def time_between(last: np.ndarray | None, pose: np.ndarray | None) -> float:
+    distance, angle = (0.0, 0.0) if pose is None or last is None else separation(pose, last)
+    return max(1 / _RATE, distance / _SPEED, angle / _TURN_RATE)
+
+
 def _listed(folder: Path) -> list[Path]:
     return [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
 
@@ -135,8 +140,7 @@ class NumberedRecording:
             except InputError as error:
                 skipped.add(error)
                 continue
-            distance, angle = (0.0, 0.0) if pose is None or last is None else separation(pose, last)
-            stamp, last = stamp + max(1 / _RATE, distance / _SPEED, angle / _TURN_RATE), pose
+            stamp, last = stamp + time_between(last, pose), pose
             yield Capture(stamp, pose, partial(self._camera.frame, files["color"], files["depth"], pose, stamp))
         if len(skipped) == len(self):
             raise InputError(f"the folder gave no frame: {skipped.commonest}")
