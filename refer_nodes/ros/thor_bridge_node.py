@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections import deque
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
@@ -17,12 +16,11 @@ from refer_nodes.ros.thor_output import ThorOutput
 from refer_nodes.scene import Pose2D
 from refer_nodes.thor.config import ThorConfig
 from refer_nodes.thor.conventions import look, steps, teleport
-from refer_nodes.thor.routes import Routes
 from refer_nodes.thor.simulator import Refused, Simulator
+from refer_nodes.thor.trip import Trip
 
 _ACTION_TIME = 0.5  # simulated seconds
 _COMMAND_LIFE = 0.5  # seconds after the last velocity, at which the agent stops
-_NEAR_ENOUGH = 1.0  # metres from a goal
 _FARTHEST = 1e4
 
 
@@ -45,8 +43,8 @@ class ThorBridgeNode(ReferNode):
         self.endings.callback(self._sim.close)
         self._output, robot = ThorOutput(self), self.robot
         self._command: tuple[float, Twist] = -math.inf, Twist()
-        self._way: deque[Pose2D] = deque()
-        self._shown, self._goal = self._sim.event.robot, self._sim.event.robot
+        self._trip: Trip | None = None
+        self._shown = self._sim.event.robot
         self._navigation = self.create_publisher(String, "thor/navigation", 10)
         self._reset = self.create_client(srv.Reset, "reset")
         self.create_subscription(TwistStamped if self._stamped else Twist, f"{robot}/cmd_vel", self._steer, 1)
@@ -67,7 +65,7 @@ class ThorBridgeNode(ReferNode):
         return stamp
 
     def _stop(self, outcome: str) -> None:
-        self._way.clear()
+        self._trip = None
         self._navigation.publish(String(data=outcome))
 
     def _steer(self, message: Any) -> None:
@@ -76,30 +74,29 @@ class ThorBridgeNode(ReferNode):
             self.diagnostics.dropped("a velocity", "it is not a number, or far too large")
             return
         self._command = time.monotonic(), twist
-        if self._way and (twist.linear.x or twist.linear.y or twist.angular.z):
+        if self._trip and (twist.linear.x or twist.linear.y or twist.angular.z):
             self._stop("failed: cmd_vel took over")
 
     def _set_goal(self, message: PoseStamped) -> None:
-        goal = self._goal = conversions.planar_pose(message.pose)
+        goal = conversions.planar_pose(message.pose)
         if message.header.frame_id not in ("map", "odom", "") or not math.isfinite(goal.x + goal.y + goal.yaw):
             self._stop("failed: a goal must be a pose in the map frame")
         elif not len(self._sim.reachable):
             self._stop("failed: the simulator knows no reachable positions")
         else:
-            self._way = deque(Routes(self._sim.reachable, self._sim.event.robot).to(goal))
+            self._trip = Trip(self._sim, goal)
             self._navigation.publish(String(data="moving"))
 
     def _tick(self) -> None:
         self._sim.check()
+        if self._trip:
+            outcome = self._trip.step()
+            self._show(self._period)
+            if outcome:
+                self._stop(outcome)
+            return
         commanded, twist = self._command
         try:
-            if self._way:
-                self._sim.act([teleport(there := self._way.popleft(), self._sim.event.metadata)])
-                self._show(self._period)
-                if not self._way:
-                    miss = math.dist((there.x, there.y), (self._goal.x, self._goal.y))
-                    self._stop("arrived" if miss < _NEAR_ENOUGH else f"failed: stopped {miss:.1f} m from the goal")
-                return
             if time.monotonic() - commanded < max(_COMMAND_LIFE, 1.5 * self._period):
                 self._sim.act(
                     steps(*(self._period * part for part in (twist.linear.x, twist.linear.y, twist.angular.z)))
@@ -130,7 +127,7 @@ class ThorBridgeNode(ReferNode):
         }
         if request.action not in actions:
             raise Refused(f"the action is one of {', '.join(actions)}, not {request.action[:50]!r}")
-        if self._way:
+        if self._trip:
             self._stop("failed: an action took over")
         self._sim.act(actions[request.action])
         if request.action == request.SCENE:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from refer_nodes.classes.thor import thor_types
 from refer_nodes.geometry.boxes import Box, Vector3
 from refer_nodes.geometry.camera import Camera
 from refer_nodes.geometry.transforms import looking
@@ -19,6 +20,7 @@ from refer_nodes.words import label_words
 Metadata = Mapping[str, Any]
 NEAR, FAR = 0.01, 20.0  # the clipping planes that we ask for, in metres
 GRID = 0.25  # metres between reachable positions
+_FLOOR_THICKNESS = 0.02
 
 
 def position(point: Mapping[str, float]) -> Vector3:
@@ -54,11 +56,16 @@ def metres(depth: np.ndarray) -> np.ndarray:
     return np.where(true < 0.99 * FAR, true, np.float32(0))
 
 
+def _true_object(entry: Metadata) -> SceneObject:
+    kind, box = entry["objectType"], aligned_box(entry)
+    label = thor_types().names.get(kind) or " ".join(label_words(kind))
+    if label == "floor":  # Unity's is a slab up to 1.4 m thick, and a map's lies at the height of its centre
+        box = Box((*box.center[:2], box.top), (*box.size[:2], _FLOOR_THICKNESS))
+    return SceneObject(entry["objectId"], label, box)
+
+
 def true_scene(metadata: Metadata) -> Scene:
-    objects = (
-        SceneObject(entry["objectId"], " ".join(label_words(entry["objectType"])), aligned_box(entry))
-        for entry in metadata["objects"]
-    )
+    objects = map(_true_object, metadata["objects"])
     return Scene(tuple(item for item in objects if item.box.volume > 0), robot=robot_pose(metadata))
 
 

@@ -3,7 +3,9 @@
 import contextlib
 import gzip
 import json
+import logging
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -21,7 +23,9 @@ from refer_nodes.scene import Pose2D, Scene
 from refer_nodes.thor import conventions
 from refer_nodes.thor.config import ThorConfig
 
+_log = logging.getLogger(__name__)
 _MAX_HOUSE_BYTES = 50_000_000
+_GPU_TOOLS = ("vulkaninfo", "nvidia-smi")  # with which the controller finds a CUDA device among Vulkan's
 
 
 class Refused(InputError):
@@ -73,14 +77,33 @@ def _scene(name: str) -> str | dict[str, Any]:
     return house
 
 
+def _environment(config: ThorConfig) -> dict[str, str]:
+    """The controller's, without what would stop it."""
+    environment = dict(os.environ)
+    # It takes any build of the user's own for an X11 one, and fails obscurely if it finds no display to pass on.
+    if config.executable and not config.x_display and sys.platform == "linux":
+        if not config.cloud_rendering and not environment.get("DISPLAY"):
+            raise InputError("AI2-THOR has no display: give `x_display`, or `cloud_rendering` for a Vulkan build")
+        environment.setdefault("DISPLAY", "")
+    # It looks the GPU up even under X, where the display decides.
+    lacking = [tool for tool in _GPU_TOOLS if not shutil.which(tool)]
+    if lacking or not config.cloud_rendering:
+        chosen = environment.pop("CUDA_VISIBLE_DEVICES", None)
+        if chosen and config.cloud_rendering:
+            _log.warning("Unity chooses its own GPU: to follow CUDA_VISIBLE_DEVICES it needs %s", " and ".join(lacking))
+    return environment
+
+
 class Simulator:
     def __init__(self, config: ThorConfig) -> None:
-        scene = _scene(config.scene)
+        scene, environment = _scene(config.scene), _environment(config)
         self._config = config = replace(config, executable=os.path.expanduser(config.executable))  # noqa: PTH111
         self._pipe, theirs = Pipe()
         # A group of its own, which Unity joins: one signal ends both.
         command = [sys.executable, "-m", "refer_nodes.thor.worker", str(theirs.fileno())]
-        self._worker = subprocess.Popen(command, pass_fds=[theirs.fileno()], stdout=2, start_new_session=True)
+        self._worker = subprocess.Popen(
+            command, pass_fds=[theirs.fileno()], stdout=2, env=environment, start_new_session=True
+        )
         theirs.close()
         try:
             self._ask((config, scene), config.download_timeout, "downloading its Unity build")

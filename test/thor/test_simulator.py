@@ -14,9 +14,11 @@ import pytest
 
 from refer_nodes.errors import InputError
 from refer_nodes.geometry.transforms import apply
+from refer_nodes.scene import Pose2D
 from refer_nodes.thor.config import ThorConfig
 from refer_nodes.thor.conventions import look, steps, true_scene
 from refer_nodes.thor.simulator import Refused, Simulator
+from refer_nodes.thor.trip import Trip
 
 
 def script(folder, body):
@@ -49,12 +51,33 @@ def check_geometry(simulator):
     assert np.ptp(np.quantile(heights, [0.005, 0.995])) < 0.02
 
 
-def test_a_session(stand_in, tmp_path):
+def ended(trip):
+    return next(outcome for _ in range(200) if (outcome := trip.step()))
+
+
+def check_refusals(simulator):
+    """As Unity may, the simulator calls positions reachable that it then refuses."""
+    true, here = simulator.reachable, simulator.event.robot
+    beside = (true[:, None] + [(0.25, 0), (-0.25, 0), (0, 0.25), (0, -0.25)]).reshape(-1, 2)
+    false = np.unique(beside[np.linalg.norm(beside[:, None] - true, axis=-1).min(axis=1) > 0.1].round(6), axis=0)
+    simulator.reachable = np.vstack([true, false])
+    x, y = false[np.argsort(np.linalg.norm(false - (here.x, here.y), axis=1))[3]].tolist()
+    assert ended(Trip(simulator, Pose2D(x, y, 1.0))) == "arrived"
+    robot = simulator.event.robot
+    assert (math.dist((robot.x, robot.y), (x, y)), robot.yaw) == pytest.approx((0.25, 1.0), abs=1e-4)
+    simulator.reachable = false[:2]
+    assert "is blocking" in ended(Trip(simulator, Pose2D(x, y, 1.0)))
+    simulator.reachable = true
+
+
+def test_a_session(stand_in, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
     unity = script(tmp_path, f"exec '{stand_in}' \"$@\"")
     simulator = Simulator(ThorConfig("Generated3", 200, 120, 70.0, ":0", executable=unity))
     try:
         assert simulator.event.frame().camera.fy == pytest.approx(60 / math.tan(math.radians(35)))
         check_geometry(simulator)
+        check_refusals(simulator)
         yaw = simulator.event.robot.yaw
         with pytest.raises(Refused, match="is blocking"):
             simulator.act(steps(forward=30, turn=0.2))
@@ -87,6 +110,18 @@ def test_a_bad_start_is_named_and_leaves_no_process(tmp_path, body, cause):
     with pytest.raises(InputError, match=cause):
         Simulator(ThorConfig(x_display=":0", executable=script(tmp_path, body), start_timeout=2))
     assert is_gone(tmp_path)
+
+
+def test_a_build_of_ones_own_starts_with_no_display_and_no_vulkaninfo(tmp_path, monkeypatch, caplog):
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    unity = script(tmp_path, "exit 3")
+    with pytest.raises(InputError, match="has no display: give `x_display`"):
+        Simulator(ThorConfig(executable=unity))
+    with pytest.raises(InputError, match="Unity process ended with status 3"):
+        Simulator(ThorConfig(executable=unity, cloud_rendering=True))
+    assert "it needs vulkaninfo" in caplog.text
 
 
 def test_no_network(tmp_path, monkeypatch):

@@ -23,6 +23,7 @@ from refer_nodes.sources.assembly import seconds
 from refer_nodes.sources.decoding import Decoder
 from refer_nodes.sources.rig import CameraRig
 from refer_nodes.sources.topics import CAMERA_INFO, IMAGE, CameraTopics
+from refer_nodes.thor.simulator import Refused
 
 PATIENCE = 2400.0  # seconds; a first start downloads Unity and the models
 
@@ -75,10 +76,10 @@ class Agent:
         return conversions.planar_pose(self._odometry[-1].pose.pose)
 
     def act(self, action: str, **request: Any) -> float:
-        """The stamp of the frame that shows the result."""
+        """The stamp of the frame that shows the result. Raises `Refused` if the simulator would not do it."""
         response = self.call(srv.ThorAction, "thor/action", action=action, **request)
         if not response.success:
-            raise InputError(response.message)
+            raise Refused(response.message)
         self.wait(lambda: seconds(self._odometry[-1].header.stamp) >= seconds(response.stamp), "odometry", 60)
         return seconds(response.stamp)
 

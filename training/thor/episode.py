@@ -3,13 +3,13 @@
 import math
 import random
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from refer_nodes import srv
-from refer_nodes.captioning.truths import Truths
 from refer_nodes.dialogue.goals import Goals
 from refer_nodes.frame import Frame
 from refer_nodes.geometry.boxes import Box, aligned_iou, grown_iou
@@ -18,11 +18,12 @@ from refer_nodes.grounding.answer import Answer
 from refer_nodes.ros import conversions
 from refer_nodes.scene import Pose2D, Scene, SceneObject
 from refer_nodes.thor.routes import Routes
+from refer_nodes.thor.simulator import Refused
 from refer_nodes.viz.map_picture import draw_map
-from training.captioner.judge import verdicts
 from training.report import embedded
 from training.thor.agent import Agent
 from training.thor.questions import LARGE, Question, questions
+from training.thor.truth import CaptionJudge, with_reachable_floor
 
 _SEEN = 0.01  # of some frame; what is smaller is not asked for
 _STAND_REACH, _MOST_STANDS, _TURNS = 1.8, 40, 8
@@ -58,10 +59,14 @@ def _explore(agent: Agent, reachable: np.ndarray, keep_frames: bool) -> Explorat
         x, y = stands.pop(int(np.linalg.norm(np.subtract(stands, (here.x, here.y)), axis=1).argmin())).tolist()
         agent.drive(Pose2D(x, y, here.yaw))
         for down in _PITCHES:
-            agent.act("look", angle=down - pitch)
-            pitch = down
+            with suppress(Refused):  # it then looks round at the pitch that it has
+                agent.act("look", angle=down - pitch)
+                pitch = down
             for turn in range(_TURNS):
-                frame, labels = agent.view(agent.act("rotate", angle=math.tau / _TURNS * (1 if turn else 0.5)))
+                try:
+                    frame, labels = agent.view(agent.act("rotate", angle=math.tau / _TURNS * (1 if turn else 0.5)))
+                except Refused:
+                    break
                 exploration.frames += [frame] * keep_frames
                 for index, share in enumerate(np.bincount(labels.ravel())[1:] / labels.size):
                     if share > exploration.best_views.get(index, (_SEEN,))[0]:
@@ -86,13 +91,14 @@ def _navigate(agent: Agent, goal: Pose2D | None, true: Box, reachable: np.ndarra
     return {"arrived": success, "spl": success * float(min(1.0, max(shortest, 0.25) / max(travelled, 0.25)))}
 
 
-def _ask(agent: Agent, question: Question, goals: Goals) -> tuple[Answer, float, Pose2D | None]:
+def _ask(agent: Agent, question: Question, goals: Goals, has_map: bool) -> tuple[Answer, float, Pose2D | None]:
+    """Without a map, the grounder has only boxes, and its goal may lie beyond a wall that is not listed."""
     start = time.perf_counter()
     answer = conversions.answer_from(agent.call(srv.Ground, "ground", text=question.text).answer)
     latency = time.perf_counter() - start
     if answer.best is None:
         return answer, latency, None
-    if answer.goal:
+    if answer.goal and has_map:
         return answer, latency, answer.goal
     # The grounder gives no goal for an ambiguous answer. With nobody to ask, the agent takes the likeliest.
     here, (x, y, _) = agent.pose, answer.best.box.center
@@ -102,15 +108,8 @@ def _ask(agent: Agent, question: Question, goals: Goals) -> tuple[Answer, float,
 
 
 def _captions(agent: Agent, truth: Scene) -> list[dict[str, Any]]:
-    truths, judged = Truths(truth), []
-    for caption in agent.call(srv.Describe, "describe").captions:
-        box = conversions.object_from(caption.object).box
-        overlaps = [grown_iou(box, item.box, 0.1) * (not item.is_structure) for item in truth.objects]
-        subject = int(np.argmax(overlaps))
-        real = overlaps[subject] >= 0.25
-        right = verdicts(caption.text, subject, truth.objects, None, truths) if real else {"class": False}
-        judged.append({"text": caption.text, "is": truth.objects[subject].label if real else "nothing", **right})
-    return judged
+    judge, captions = CaptionJudge(truth), agent.call(srv.Describe, "describe").captions
+    return [judge(caption.text, conversions.object_from(caption.object)) for caption in captions]
 
 
 def run_episode(
@@ -125,14 +124,15 @@ def run_episode(
     if true_instances:
         true_instances.publish(conversions.scene_message(truth, agent.latest["thor/true_objects"].header))
         agent.client.spin(1.0)
-        mapped = truth
+        mapped = with_reachable_floor(truth, reachable)
     else:
         agent.wait(lambda: agent.stamp_of("objects") >= explored, "the mapper to catch up")
         mapped = conversions.scene_from(agent.latest["objects"])
         mapped = replace(mapped, cloud=conversions.cloud_from(agent.latest["surfaces"]))
     asked = questions(truth, exploration.best_views, count, random.Random(f"{seed} {scene}"))
     goals = Goals(mapped)
-    answers, captions, records = [_ask(agent, one, goals) for one in asked], _captions(agent, truth), []
+    answers = [_ask(agent, one, goals, has_map=not true_instances) for one in asked]
+    captions, records = _captions(agent, truth), []
     for question, (answer, latency, goal) in zip(asked, answers, strict=True):
         true = truth.objects[question.target].box
         record = {"text": question.text, "unique": question.unique, "status": answer.status, "latency": latency}

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from refer_nodes.captioning.truths import Truths
+from refer_nodes.classes.thor import thor_types
 from refer_nodes.scene import Scene
 
 LARGE = 0.5  # metres along the longest side
@@ -56,8 +57,8 @@ def _tellings(scene: Scene, truths: Truths, target: int, anchors: list[int]) -> 
 
 def questions(scene: Scene, seen: Collection[int], count: int, rng: random.Random) -> list[Question]:
     """Of different objects among those `seen`. Half of them have distractors, as far as the room allows."""
-    truths = Truths(scene)
-    named = [n for n in sorted(seen) if not scene.objects[n].is_structure and scene.objects[n].label != "object"]
+    truths, unasked = Truths(scene), {"object", *thor_types().parts}
+    named = [n for n in sorted(seen) if not scene.objects[n].is_structure and scene.objects[n].label not in unasked]
     made: dict[bool, list[Question]] = {True: [], False: []}
     for target in rng.sample(named, len(named)):
         label, unique = scene.objects[target].label, bool(truths.only[target])

@@ -28,6 +28,10 @@ def _grounding(asked: list[Record]) -> Record:
     }
 
 
+def _judged(captions: list[Record]) -> list[Record]:
+    return [one for one in captions if "class" in one]
+
+
 def _is_true(caption: Record) -> bool:
     return caption["class"] and caption.get("relation", True)
 
@@ -44,7 +48,7 @@ def _cases(episode: Record) -> list[Case]:
             said = f"{one['status']} {one['answer'] or ''}, IoU {one['iou']:.2f}"
             outcome = f"{episode['scene']}: {said}; {'arrived' if one['arrived'] else 'did not arrive'}"
             cases.append(Case("Failures", one["text"], outcome, one["pictures"]))
-    false = [f"“{one['text']}” of {one['is']}" for one in episode["captions"] if not _is_true(one)]
+    false = [f"“{one['text']}” of {one['is']}" for one in _judged(episode["captions"]) if not _is_true(one)]
     return [
         *cases,
         Case("Maps", episode["scene"], "False captions: " + ("; ".join(false) or "none"), episode["pictures"]),
@@ -52,7 +56,8 @@ def _cases(episode: Record) -> list[Case]:
 
 
 def write_report(episodes: list[Record], setting: str, folder: Path) -> str:
-    asked, captions = ([one for episode in episodes for one in episode[part]] for part in ("questions", "captions"))
+    asked, said = ([one for episode in episodes for one in episode[part]] for part in ("questions", "captions"))
+    captions = _judged(said)
     groups = {
         "unique": [one for one in asked if one["unique"]],
         "multiple": [one for one in asked if not one["unique"]],
@@ -64,7 +69,8 @@ def write_report(episodes: list[Record], setting: str, folder: Path) -> str:
             name: _grounding(group) for name, group in (groups | {"overall": asked}).items()
         },
         "Captions, %": {
-            "all": {"captions": len(captions), "wholly true": _share(list(map(_is_true, captions)))}
+            "all": {"captions": len(captions), "not judged": len(said) - len(captions)}
+            | {"wholly true": _share(list(map(_is_true, captions)))}
             | {part: _share([one[part] for one in captions if part in one]) for part in ("class", "relation")}
         },
         "Latency of the ground service, ms": {"all": dict(zip(("median", "p95"), latencies, strict=True))},
