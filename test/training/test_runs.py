@@ -96,6 +96,7 @@ def test_the_paper_configurations_hold_the_papers_settings():
     assert [plan.steps, *map(plan.rate, (0, 999, 1000, 2999))] == [3000, 1, 1, 0.9, pytest.approx(0.81)]
     assert schedule(_parser().parse_args([*read_runs("paper-scanrefer")[0], "--steps=2"])).over(100).steps == 2
     assert (captioner.learning_rate, captioner.weight_decay, captioner.batch, captioner.epochs) == (5e-4, 1e-4, 14, 100)
+    assert _parser().parse_args(*read_runs("paper-nr3d")).network == {"use_glp": False}
 
 
 @pytest.mark.parametrize(

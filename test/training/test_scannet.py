@@ -63,7 +63,7 @@ def test_prepare_train_evaluate_export_and_load(root, data, glove, tmp_path, cap
     assert "40.23" in printed
     submission = json.loads((tmp_path / "pred.json").read_text())
     assert len(submission) == len(json.loads(val[1].read_text()))
-    assert set(submission[0]) == {"scene_id", "object_id", "ann_id", "bbox"}
+    assert set(submission[0]) == {"scene_id", "object_id", "ann_id", "bbox", "unique_multiple", "others"}
     assert np.shape(submission[0]["bbox"]) == (8, 3)
     assert (tmp_path / "cases.html").read_text().count("data:image/jpeg") == 2
 

@@ -18,6 +18,7 @@ from refer_nodes.geometry.boxes import vector3
 from refer_nodes.perception.instances import Detection
 from refer_nodes.perception.lighting import light_gains, relit
 from refer_nodes.scene import Scene
+from refer_nodes.words import split_words
 from training.captioner.frames import LabelledFrame, labelled_frames
 from training.captioner.judge import verdicts
 from training.captioner.scores import DenseScores, Said, dense_captions
@@ -73,7 +74,8 @@ def report(library: MeshLibrary, weights: Path | None, device: str, rooms: int, 
         rng = random.Random(f"caption evaluation {number}")
         for labelled in labelled_frames(library, 2, _SIZE, rng):
             truths = Truths(Scene(objects := labelled.scene.objects + labelled.glimpsed))
-            references = zip(*(labelled.captions(style % STYLES, rng) for style in range(6)), strict=True)
+            wordings = (map(split_words, labelled.captions(style % STYLES, rng)) for style in range(6))
+            references = zip(*wordings, strict=True)
             matches = scores.add(_true_detections(labelled), dict(enumerate(references)), speak(labelled))
             for subject, (overlap, text) in matches.items():
                 judged = verdicts(text, subject, objects, labelled.colors[subject], truths) if overlap >= 0.5 else {}

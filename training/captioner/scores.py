@@ -1,9 +1,13 @@
-"""Dense captions scored as Scan2Cap and RGBD2Cap score theirs: a caption counts only if its box overlaps enough."""
+"""Dense captions scored as in Scan2Cap's paper, but with 2D boxes, as in RGBD2Cap's.
+
+Punctuation and the marks of a sentence's start and end count as words. An object that no box overlaps enough is
+scored with an empty caption. BLEU is that of the whole corpus, not a mean over sentences.
+"""
 
 import shutil
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-import numpy as np
 import torch
 from torchvision.ops import box_iou
 
@@ -16,7 +20,9 @@ from refer_nodes.words import split_words
 from training.report import Table
 
 Said = list[tuple[Detection, str]]
+References = Sequence[Sequence[str]]  # one object's descriptions, as tokens
 _IOUS = (0.0, 0.25, 0.5)
+_REFERENCE_TOKENS = 30
 
 
 def dense_captions(captioner: PaperCaptioner, frame: Frame, given: list[Detection] | None) -> Said:
@@ -26,8 +32,21 @@ def dense_captions(captioner: PaperCaptioner, frame: Frame, given: list[Detectio
     return [(one, text) for one, (text, _) in zip(found, texts, strict=True)]
 
 
-def _tokens(text: str) -> str:
-    return " ".join(word for word in split_words(text) if word.isalnum()) or "nothing"
+def _marked(tokens: Sequence[str]) -> str:
+    return " ".join(["sos", *tokens, "eos"])
+
+
+def language_scores(references: Sequence[References], captions: Sequence[str], meteor: Any = None) -> dict[str, float]:
+    """One caption for each object; that of a missed one is empty. `meteor` is a scorer, which is slow to start."""
+    from pycocoevalcap.bleu.bleu import Bleu
+    from pycocoevalcap.cider.cider import Cider
+    from pycocoevalcap.rouge.rouge import Rouge
+
+    truth = {index: [_marked(one[:_REFERENCE_TOKENS]) for one in own] for index, own in enumerate(references)}
+    said = {index: [_marked(split_words(text))] for index, text in enumerate(captions)}
+    scores = {f"BLEU-{n}": score for n, score in enumerate(Bleu(4).compute_score(truth, said, 0)[0], 1)}
+    scorers = {"CIDEr": Cider(), "ROUGE-L": Rouge()} | ({"METEOR": meteor} if meteor else {})
+    return scores | {name: float(scorer.compute_score(truth, said)[0]) for name, scorer in scorers.items()}
 
 
 class DenseScores:
@@ -40,7 +59,7 @@ class DenseScores:
             raise InputError("caption scores need the evaluation extra: pip install -e '.[evaluation]'") from error
         self._by_family = by_family
         self._classes: dict[str, int] = {}
-        self._cases: list[tuple[list[str], str, float]] = []
+        self._cases: list[tuple[References, str, float]] = []
 
     def _regions(self, found: list[Detection]) -> dict[str, torch.Tensor]:
         names = (prior(one.label).family if self._by_family else one.label for one in found)
@@ -51,7 +70,7 @@ class DenseScores:
         }
 
     def add(
-        self, true: list[Detection], references: Mapping[int, Sequence[str]], said: Said
+        self, true: list[Detection], references: Mapping[int, References], said: Said
     ) -> dict[int, tuple[float, str]]:
         """One frame. For each true object with references: the best overlap, and the caption of that box."""
         truth, found = self._regions(true), self._regions([one for one, _ in said])
@@ -60,23 +79,21 @@ class DenseScores:
         for subject, texts in references.items():
             overlap = float(overlaps[subject].max())
             matches[subject] = overlap, said[int(overlaps[subject].argmax())][1] if overlap else ""
-            self._cases.append((list(map(_tokens, texts)), _tokens(matches[subject][1]), overlap))
+            self._cases.append((texts, matches[subject][1], overlap))
         return matches
 
+    def miss(self, references: References) -> None:
+        """An object that is in no frame."""
+        self._cases.append((references, "", 0.0))
+
     def table(self) -> Table:
-        from pycocoevalcap.bleu.bleu import Bleu
-        from pycocoevalcap.cider.cider import Cider
         from pycocoevalcap.meteor.meteor import Meteor
-        from pycocoevalcap.rouge.rouge import Rouge
 
         references, captions, overlaps = zip(*self._cases, strict=True)
-        truth, said = dict(enumerate(references)), {index: [text] for index, text in enumerate(captions)}
-        scores = {f"BLEU-{n}": each for n, each in enumerate(Bleu(4).compute_score(truth, said, 0)[1], 1)}
-        scorers = {"CIDEr": Cider, "ROUGE-L": Rouge} | ({"METEOR": Meteor} if shutil.which("java") else {})
-        scores |= {name: scorer().compute_score(truth, said)[1] for name, scorer in scorers.items()}
-        rows = []
+        meteor, rows = Meteor() if shutil.which("java") else None, []
         for least in _IOUS:
-            counted = (np.array(overlaps) >= least) & (np.array(overlaps) > 0)
-            rows.append([str(least), *(f"{100 * np.mean(counted * each):.1f}" for each in scores.values())])
+            counted = [text if overlap > least else "" for text, overlap in zip(captions, overlaps, strict=True)]
+            scores = language_scores(references, counted, meteor)
+            rows.append([str(least), *(f"{100 * score:.1f}" for score in scores.values())])
         title = f"{len(captions)} objects; mAP at IoU 0.5: {100 * self._precision.compute()['map_50']:.1f}"
         return Table(title, ["IoU", *scores], rows)

@@ -1,6 +1,7 @@
 # InstanceRefer on Nr3D, with the same settings. For Sr3D, change `descriptions` and `out`.
 command: grounder
 preset: paper
+network: {use_glp: false} # section 4.2: AP and RP alone, since the benchmark gives instances and no room
 scannet: data/scannet
 descriptions: data/scannet/nr3d.csv
 scenes: data/scannet/scannetv2_train.txt

@@ -2,8 +2,10 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -17,7 +19,7 @@ from refer_nodes.viz.map_picture import draw_map
 from training.report import Case, Table, embedded, percent, write_page
 from training.scannet.descriptions import Utterance
 from training.scannet.grounding import Task
-from training.scannet.labels import benchmark_class
+from training.scannet.labels import OTHER_PROP, OTHERS, benchmark_class
 from training.scannet.scenes import scene_of, target_of
 
 # InstanceRefer's Tables 1, 2 and 4, on the validation scans.
@@ -38,7 +40,15 @@ class Outcome:
     iou: float
     right: bool  # the very object; with predicted instances, IoU 0.25
     unique: bool
+    in_others: bool  # of none of ScanRefer's 17 named classes
     chance: float
+
+
+def subsets(utterances: Sequence[Utterance], labels: Mapping[str, int]) -> dict[int, tuple[bool, bool]]:
+    """By object of one scan: `unique` and `in_others`. ScanRefer counts distractors among the described objects."""
+    classes = {one.object_id: benchmark_class(labels.get(one.label, OTHER_PROP)) for one in utterances}
+    counts = Counter(classes.values())
+    return {number: (counts[name] == 1, name == OTHERS) for number, name in classes.items()}
 
 
 def _case(scene: Scene, answer: Answer, true: Box, outcome: Outcome) -> Case:
@@ -57,8 +67,7 @@ def evaluate(task: Task, grounder: Grounder, drawn: int = 0) -> tuple[list[Outco
         scan = task.data.scan(name)
         scene = scene_of(scan, task.instances, grounder.config.open_vocabulary)
         targets = {one.object_id: target_of(scan, name, one.object_id) for one in utterances if scan.objects}
-        # ScanRefer counts distractors among the objects that have descriptions.
-        classes = Counter(benchmark_class(target.nyu40) for target in targets.values())
+        subset = subsets(utterances, task.data.labels)
         texts = [
             " ".join(one.words)[:MAX_CHARACTERS] if any(map(str.isalnum, one.words)) else "object" for one in utterances
         ]
@@ -69,8 +78,7 @@ def evaluate(task: Task, grounder: Grounder, drawn: int = 0) -> tuple[list[Outco
             iou = aligned_iou(box, true)
             same = bool(answer.best and answer.best.id == one.object_id)
             right = iou >= 0.25 if task.instances == "predicted" else same
-            unique = bool(target and classes[benchmark_class(target.nyu40)] == 1)
-            outcomes.append(Outcome(one, box, iou, right, unique, 1 / max(len(scene.things), 1)))
+            outcomes.append(Outcome(one, box, iou, right, *subset[one.object_id], 1 / max(len(scene.things), 1)))
             if target and here[right] < 2 and sum((case.section == "Right") == right for case in cases) < drawn:
                 here[right] += 1
                 cases.append(_case(scene, replace(answer, text=one.text), true, outcomes[-1]))
@@ -101,6 +109,19 @@ def scores(outcomes: list[Outcome], instances: str) -> Table:
     return Table(title, ["Accuracy, %", *columns], rows)
 
 
+def submitted(outcome: Outcome) -> dict[str, Any]:
+    """An entry of `pred.json`. ScanRefer's scorer takes the subsets from it, and not from its own truth."""
+    said = outcome.utterance
+    return {
+        "scene_id": said.scene,
+        "object_id": str(said.object_id),
+        "ann_id": said.ann_id,
+        "bbox": outcome.box.corners().tolist(),
+        "unique_multiple": int(not outcome.unique),
+        "others": int(outcome.in_others),
+    }
+
+
 def report(task: Task, grounder: Grounder, folder: Path, drawn: int) -> str:
     outcomes, cases = evaluate(task, grounder, drawn)
     lines = []
@@ -109,12 +130,6 @@ def report(task: Task, grounder: Grounder, folder: Path, drawn: int) -> str:
         write_page(folder / "cases.html", "Grounding", [table], cases)
         lines += [table.text(), f"Right and wrong cases: {folder / 'cases.html'}"]
     if task.utterances[0].benchmark == "ScanRefer":
-        submission = [
-            {"scene_id": said.scene, "object_id": str(said.object_id), "ann_id": said.ann_id}
-            | {"bbox": one.box.corners().tolist()}
-            for one in outcomes
-            for said in [one.utterance]
-        ]
-        write_atomically(folder / "pred.json", json.dumps(submission).encode())
+        write_atomically(folder / "pred.json", json.dumps(list(map(submitted, outcomes))).encode())
         lines.append(f"ScanRefer's submission file: {folder / 'pred.json'}")
     return "\n".join(lines)

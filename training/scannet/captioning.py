@@ -57,18 +57,23 @@ def report(
     folder: Path,
     drawn: int,
 ) -> str:
-    """Each view's object is scored against all of that object's descriptions."""
+    """Each object is scored once, in the first view that shows it, against all of its descriptions."""
     references = defaultdict(list)
     for one in utterances:
-        references[one.scene, one.object_id].append(one.text)
-    shown = [view for view in views if view.utterance.object_id in view.objects]
+        references[one.scene, one.object_id].append(one.tokens)
+    shown: dict[tuple[str, int], View] = {}
+    for view in views:
+        if view.utterance.object_id in view.objects:
+            shown.setdefault((view.utterance.scene, view.utterance.object_id), view)
     scores, cases, counts = DenseScores(by_family=False), [], Counter[str]()
-    for view in tqdm(shown, "Views", leave=False, mininterval=5):
+    for key in (unseen := [key for key in references if key not in shown]):
+        scores.miss(references[key])
+    for key, view in tqdm(shown.items(), "Views", leave=False, mininterval=5):
         said, frame, true = view.utterance, view.frame(), list(view.objects.values())
         subject = list(view.objects).index(said.object_id)
         captions = dense_captions(captioner, frame, true if true_boxes else None)
-        overlap, text = scores.add(true, {subject: references[said.scene, said.object_id]}, captions)[subject]
-        section = "Found at IoU 0.5" if overlap >= 0.5 else "Missed"
+        overlap, text = scores.add(true, {subject: references[key]}, captions)[subject]
+        section = "Found at IoU 0.5" if overlap > 0.5 else "Missed"
         if counts[section] < drawn:
             counts[section] += 1
             scene = Scene((SceneObject(0, true[subject].label, Box((0, 0, 0), (0, 0, 0))),))
@@ -76,5 +81,5 @@ def report(
             cases.append(Case(section, text or "No caption", f"ScanRefer: {said.text}", [embedded(picture)]))
     table = scores.table()
     write_page(folder / "cases.html", "Dense captions", [table], cases)
-    hidden = f"{len(views) - len(shown)} viewpoints that do not show their object are left out."
+    hidden = f"{len(unseen)} objects that no viewpoint shows count as missed."
     return "\n".join([table.text(), hidden, f"Cases: {folder / 'cases.html'}"])

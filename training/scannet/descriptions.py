@@ -17,6 +17,7 @@ from refer_nodes.words import split_words
 from training.scannet.scans import reading
 
 _MAX_WORDS = 126
+_REFERIT3D_TOKENS = 24  # its benchmark drops longer utterances
 _VIEW_WORDS = frozenset(
     ["front", "behind", "back", "right", "left", "facing", "leftmost", "rightmost", "looking", "across"]
 )
@@ -28,10 +29,14 @@ class Utterance:
     object_id: int
     ann_id: str
     text: str
-    # ReferIt3D only.
+    tokens: tuple[str, ...]  # as the publishers split it, which their protocols go by
+    label: str = ""  # ScanRefer only: the target's, which test scans have too
     benchmark: str = "ScanRefer"
-    easy: bool = False
-    view_dependent: bool = False
+    easy: bool = False  # ReferIt3D only
+
+    @property
+    def view_dependent(self) -> bool:
+        return not _VIEW_WORDS.isdisjoint(self.tokens)
 
     @property
     def words(self) -> list[str]:
@@ -47,13 +52,20 @@ def grouped(utterances: Iterable[Utterance]) -> dict[str, list[Utterance]]:
 
 def _scanrefer(path: Path) -> list[Utterance]:
     return [
-        Utterance(one["scene_id"], int(one["object_id"]), str(int(one["ann_id"])), str(one["description"]))
+        Utterance(
+            one["scene_id"],
+            int(one["object_id"]),
+            str(int(one["ann_id"])),
+            str(one["description"]),
+            tuple(map(str, one["token"])),
+            one["object_name"].replace("_", " "),
+        )
         for one in json.loads(path.read_bytes())
     ]
 
 
 def _referit3d(path: Path) -> list[Utterance]:
-    """As the benchmark does, without the utterances that do not mention their target's class."""
+    """As the benchmark does, without the utterances that are too long, or do not mention their target's class."""
     with path.open(encoding="utf-8-sig", newline="") as lines:
         try:
             return [
@@ -62,12 +74,13 @@ def _referit3d(path: Path) -> list[Utterance]:
                     int(row["target_id"]),
                     str(number),
                     row["utterance"],
-                    "Sr3D" if "anchors_types" in row or row.get("dataset") == "sr3d" else "Nr3D",
+                    tokens,
+                    benchmark="Sr3D" if "anchors_types" in row or row.get("dataset") == "sr3d" else "Nr3D",
                     easy=int(row["stimulus_id"].split("-")[2]) <= 2,  # scan-class-count-target-distractors
-                    view_dependent=bool(_VIEW_WORDS.intersection(ast.literal_eval(row["tokens"]))),
                 )
                 for number, row in enumerate(csv.DictReader(lines))
                 if row["mentions_target_class"].lower() == "true"
+                and len(tokens := tuple(ast.literal_eval(row["tokens"]))) <= _REFERIT3D_TOKENS
             ]
         except (csv.Error, SyntaxError) as error:
             raise ValueError(error) from error

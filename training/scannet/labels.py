@@ -12,11 +12,12 @@ TABLE = "scannetv2-labels.combined.tsv"
 OTHER_FURNITURE, OTHER_PROP = 39, 40
 # By NYU40 id.
 STRUCTURE = {1: "wall", 2: "floor", 22: "ceiling"}
+OTHERS = SCANREFER_CLASSES[-1]
 CLASSES = dict(zip((3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 24, 28, 33, 34, 36), SCANREFER_CLASSES, strict=False))
 
 
 def benchmark_class(nyu40: int) -> str:
-    return CLASSES.get(nyu40, SCANREFER_CLASSES[-1])
+    return CLASSES.get(nyu40, OTHERS)
 
 
 def kind_of(label: str, nyu40: int) -> str:
