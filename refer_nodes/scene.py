@@ -55,6 +55,11 @@ class SceneObject:
         """Floor, walls and ceiling are context: others are placed by them, and they get no caption."""
         return self.label.lower() in STRUCTURE_LABELS
 
+    @property
+    def is_place(self) -> bool:
+        """An answer may be a whole place, whose id is its name."""
+        return self.id == self.place
+
     def to_json(self) -> dict[str, Any]:
         return {
             "id": self.id,

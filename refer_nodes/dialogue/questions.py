@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from refer_nodes.dialogue.places import kind_of
 from refer_nodes.geometry.layout import Layout
 from refer_nodes.geometry.room import unit, viewers_right
 from refer_nodes.grounding.inputs import in_view
@@ -75,8 +76,14 @@ def _by_color(rivals: Sequence[SceneObject]) -> Way:
     ]
 
 
+def _place_of(item: SceneObject) -> str:
+    return "the " * (kind_of(item.place) == item.place and "'s " not in item.place) + item.place
+
+
 def _called(item: SceneObject) -> str:
     """With its article."""
+    if item.is_place:
+        return _place_of(item)
     noun = noun_of(item)
     return "the " * ("'s " not in noun.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")) + noun
 
@@ -114,7 +121,7 @@ class Asker:
         layout, robot, two = Layout([item.box for item in rivals]), self._scene.robot, len(rivals) == 2
         yield _alone([_called(item) for item in rivals])
         yield _by_color(rivals)
-        yield _alone([f"the {_NOUN} in the {item.place}" * bool(item.place) for item in rivals])
+        yield _alone([f"the {_NOUN} in {_place_of(item)}" * bool(item.place) for item in rivals])
         yield _alone([self._resting(item) for item in rivals])
         near, beside = self._near(rivals), [""] * len(rivals)
         for name, gaps in near.items():
@@ -145,7 +152,8 @@ class Asker:
         beside = (f"the {_NOUN} next to {name}" for name, gaps in self._near([item]).items() if gaps[0] < _NEXT_TO)
         resting = self._resting(item)
         phrase = "" if resting.endswith(" floor") else resting
-        return phrase or next(beside, "") or f"the {_NOUN}" + f" in the {item.place}" * bool(item.place)
+        within = f" in {_place_of(item)}" * bool(item.place and not item.is_place)
+        return phrase or next(beside, "") or f"the {_NOUN}{within}"
 
     def __call__(self, rivals: Sequence[SceneObject]) -> Question:
         """The likeliest rival comes first."""

@@ -9,8 +9,9 @@ from refer_nodes.dialogue.request import Act, Reference, Request
 from refer_nodes.dialogue.situation import Situation
 from refer_nodes.grounding.answer import Answer
 from refer_nodes.grounding.decision import MAX_MATCHES
+from refer_nodes.grounding.lasting import still_there
 from refer_nodes.grounding.query import query_words
-from refer_nodes.scene import ObjectId, SceneObject
+from refer_nodes.scene import ObjectId, Scene, SceneObject
 from refer_nodes.words import content_words, split_words
 
 _NO_REQUEST = Answer("", "not_found", reason="no_request")
@@ -44,13 +45,17 @@ class Turn:
         """Which of them a reply is about."""
         return int([one.answer.status for one in self.sought] == ["found", "ambiguous"])
 
+    def as_in(self, scene: Scene) -> "Turn":
+        """The map goes on changing while the person thinks."""
+        return replace(self, sought=tuple(replace(one, answer=still_there(one.answer, scene)) for one in self.sought))
+
     def with_reply(self, replied: Sought) -> tuple[Sought, ...]:
         return tuple(replied if at == self.open else one for at, one in enumerate(self.sought))
 
 
 def take_turn(parser: Parser, situation: Situation, goals: Goals, text: str, last: Turn | None = None) -> Turn:
     words = query_words(text)
-    last = last if last and last.sought else None
+    last = last.as_in(situation.scene) if last and last.sought else None
     request = parser(words, prompted=last is not None)
     if last and (replied := _replied(situation, request, words, last.sought[last.open])):
         sought = last.with_reply(replied)
@@ -58,7 +63,7 @@ def take_turn(parser: Parser, situation: Situation, goals: Goals, text: str, las
         sought = _requested(situation, request, last)
     else:
         # A remark leaves a question open. What was found stays open to correction, but is not driven to again.
-        kept = last.sought if last and request.act not in (Act.CANCEL, Act.NO) else ()
+        kept = last.sought if last and request.act is not Act.CANCEL else ()
         return Turn(replace(_NO_REQUEST, text=text, no_goal="nothing was asked for"), kept)
     return _completed(situation, goals, text, sought)
 
@@ -85,9 +90,11 @@ def _replied(situation: Situation, request: Request, words: list[str], asked: So
     matches, choices, act = asked.answer.matches, asked.question.choices, request.act
     if asked.answer.status == "ambiguous":
         by_id = {match.id: match for match in matches}
+        if any(one.id not in by_id for one in choices) and act not in (Act.ONE, Act.MANY, Act.NEED, Act.REPLY):
+            return asked if act not in (Act.NOTHING, Act.CANCEL) else None  # one has left the map, so ask anew
         # Its own words, or a few of them: "the kitchen" then means a choice, and not the room.
         said = set(content_words(words)) - {"please"}
-        echoed = [one for one in choices if said and said <= set(split_words(one.phrase))]
+        echoed = [one for one in choices if one.id in by_id and said and said <= set(split_words(one.phrase))]
         if act in (Act.ONE, Act.REPLY) and len(echoed) == 1 and said != set(split_words(noun_of(matches[0]))):
             return asked.settled(by_id[echoed[0].id])
         if act in _CHOSEN and len(choices) > max(_CHOSEN[act], 0):
@@ -149,7 +156,7 @@ def _completed(situation: Situation, goals: Goals, text: str, sought: tuple[Soug
     answer = replace(target, text=text, destination=next(iter(destination), None))
     if target.status == "found":
         best = situation.nearest_first(target.matches)[0]
-        goal = goals.into(best) if best.id == best.place else goals.to(best)
+        goal = goals.into(best) if best.is_place else goals.to(best)
         answer = replace(answer, no_goal=goal) if isinstance(goal, str) else replace(answer, goal=goal)
     else:
         answer = replace(answer, no_goal=_WHY_NO_GOAL[target.status])

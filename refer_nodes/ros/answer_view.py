@@ -1,6 +1,5 @@
 """The last answer as RViz shows it, for as long as its objects are in the map."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -11,25 +10,16 @@ from refer_nodes import msg
 from refer_nodes.geometry.boxes import vector3
 from refer_nodes.geometry.storeys import floor_at
 from refer_nodes.grounding.answer import Answer
+from refer_nodes.grounding.lasting import still_there
 from refer_nodes.ros.base import ReferNode
 from refer_nodes.ros.conversions import point
 from refer_nodes.ros.markers import MarkerPublisher, arrow_marker, box_marker, line_marker, solid_marker, text_marker
-from refer_nodes.scene import Scene, SceneObject
+from refer_nodes.scene import Scene
 from refer_nodes.viz.signs import callout_place, leader_end, text_size
 from refer_nodes.viz.style import FOUND, RIVAL, SIGN
 
-_SAME_PLACE = 1.0  # metres
 _SLACK = 0.08  # or the object's own points would bury its box
 _LETTERS, _COLUMNS = 0.22, 28
-
-
-def _still_there(match: SceneObject, scene: Scene) -> SceneObject | None:
-    """Another map may give its id to something else. A doubtful object goes by the name that it was asked for by."""
-    if match.id == match.place:  # a room
-        return match if any(item.place == match.place for item in scene.objects) else None
-    asked_for = (replace(item, label=match.label) for item in scene.doubtful if item.id == match.id)
-    same = (item for item in (*scene.objects, *asked_for) if (item.id, item.label) == (match.id, match.label))
-    return next((item for item in same if math.dist(item.box.center, match.box.center) < _SAME_PLACE), None)
 
 
 def _markers(answer: Answer, caption: str, scene: Scene) -> list[Marker]:
@@ -63,10 +53,10 @@ class AnswerView:
     def draw(self, scene: Scene, captions: Mapping[str, msg.Caption]) -> None:
         """What has once left the map is not shown again."""
         moved, self._frame_id = scene.frame_id != self._frame_id, scene.frame_id
-        before = self._answer.matches if self._answer and not moved else ()
-        matches = tuple(filter(None, (_still_there(match, scene) for match in before)))
-        self._answer = replace(self._answer, matches=matches) if self._answer and matches else None
+        answer = still_there(self._answer, scene) if self._answer and not moved else None
+        self._answer = answer if answer and answer.best else None
         if self._answer:
+            matches = self._answer.matches
             caption = captions.get(str(matches[0].id))
             text = caption.text if caption and caption.object.label == matches[0].label else matches[0].label
             self._markers.show({"answer": _markers(self._answer, text, scene)}, scene.frame_id)

@@ -7,6 +7,10 @@ import pytest
 from support import BROWN, RED, lounge, thing
 
 from refer_nodes.dialogue.conversation import MOST_CONVERSATIONS, LastTurns
+from refer_nodes.dialogue.goals import Goals
+from refer_nodes.dialogue.parser import Parser
+from refer_nodes.dialogue.situation import Situation
+from refer_nodes.dialogue.turns import take_turn
 from refer_nodes.errors import InputError
 from refer_nodes.scene import Pose2D, Scene
 
@@ -182,6 +186,20 @@ def test_a_part_is_its_wholes_and_an_own_name_wins(refer):
         answer = refer.ground(scene, text)
         assert (answer.status, answer.best.id) == ("found", expected)
     assert refer.ground(lounge(), "go to Maria's couch").unchecked == ("maria's",)
+
+
+def test_rooms_are_asked_about_by_name(refer):
+    assert refer.ground(flat(), "go to the bedroom").question == "The bedroom, or bedroom 2?"
+    assert after(refer, "go to the bedroom", "bedroom 2", scene=flat()).best.id == "bedroom 2"
+
+
+@pytest.mark.parametrize("reply", ["the first one", "the second one", "both", "the tall one"])
+def test_a_reply_never_leads_to_what_has_left_the_map(refer, reply):
+    parser, later = Parser(), Scene(tuple(item for item in lounge().objects if item.id != "tall plant"))
+    turn = None
+    for scene, text in ((lounge(), "water the plant"), (later, reply)):
+        turn = take_turn(parser, Situation(refer.grounder, refer.grounder.prepare(scene)), Goals(scene), text, turn)
+    assert "tall plant" not in ids(turn.answer)
 
 
 def test_conversations_are_forgotten():

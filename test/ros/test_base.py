@@ -251,7 +251,7 @@ def test_goals_follow_the_costmap_or_else_the_map_if_it_is_in_our_frame():
             client.node.create_publisher(OccupancyGrid, f"/r5/{name}", latched())
             for name in ("map", "global_costmap/costmap")
         )
-        stand = goals(scene).to(couch)
+        assert not isinstance(goals(scene).to(couch), str)
         maps.publish(grid(-1))
         assert client.wait(lambda: goals(scene).to(couch) == NO_FLOOR, 10)
         costmaps.publish(grid(80))  # which in a map would be a wall
