@@ -1,5 +1,6 @@
 """Asking which object is meant, by what a person can see of each and of none of the others."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -101,6 +102,12 @@ class Asker:
         sure = [item for item in self._scene.things if item.score >= _SURE and max(item.box.size) >= _LARGE]
         return sure, np.reshape([item.box.center for item in sure], (-1, 3))
 
+    @cached_property
+    def _unique(self) -> set[str]:
+        """ "Farthest from the plant" says nothing where there are several."""
+        counts = Counter(item.label for item in self._scene.objects)
+        return {_called(item) for item in self._scene.objects if counts[item.label] == 1}
+
     def _near(self, rivals: Sequence[SceneObject]) -> dict[str, np.ndarray]:
         """For each name of landmark, the largest first, each rival's distance from the nearest of that name."""
         landmarks, centers = self._landmarks
@@ -146,7 +153,9 @@ class Asker:
                 f"the {_NOUN} farthest from me",
             )
         for name, gaps in sorted(near.items(), key=lambda pair: pair[1].min()):
-            yield _extremes(gaps, _CLEAR_METRES, f"the {_NOUN} closest to {name}", f"the {_NOUN} farthest from {name}")
+            if name in self._unique:
+                closest, farthest = f"the {_NOUN} closest to {name}", f"the {_NOUN} farthest from {name}"
+                yield _extremes(gaps, _CLEAR_METRES, closest, farthest)
 
     def _whereabouts(self, item: SceneObject) -> str:
         beside = (f"the {_NOUN} next to {name}" for name, gaps in self._near([item]).items() if gaps[0] < _NEXT_TO)

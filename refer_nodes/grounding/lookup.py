@@ -61,7 +61,7 @@ class Lookup:
             self._candidates(*one, among=None if mention else self.among, many=self.many)
             for mention, one in enumerate(zip(phrases, matches, own, strict=True))
         ]
-        answer = self._compared(language, candidates, target.name)
+        answer = self._compared(language, candidates, "" if self.many else target.name)
         if answer.best:
             return replace(answer, unchecked=_unchecked(catalogue, answer.best, phrases, candidates))
         if target.detail and catalogue.has_looks.any() and (anchors or not said):

@@ -1,12 +1,14 @@
 import itertools
 
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from refer_nodes.classes.priors import classes
 from refer_nodes.dialogue.parser import Parser, likeliest_tags, things_for_needs
 from refer_nodes.dialogue.request import Act, Tag
-from refer_nodes.words import split_words
+from refer_nodes.words import is_plural, split_words
 from training.dialogue.utterances import need_wordings, utterances
 
 
@@ -18,9 +20,21 @@ def test_a_lone_word_does_not_split_a_phrase():
     assert likeliest_tags(logits) == [Tag.TARGET] * 2 + [Tag.DESTINATION] * 3
 
 
-def test_any_text_parses_into_its_own_words():
-    parser = Parser()
+@pytest.fixture(scope="module")
+def parser():
+    return Parser()
 
+
+@pytest.mark.parametrize(
+    ("template", "act"), [("go to the {}", Act.ONE), ("the {}", Act.ONE), ("stay away from the {}", Act.NOTHING)]
+)
+def test_the_act_does_not_depend_on_the_noun(parser, template, act):
+    assert [
+        name for name in classes() if parser(template.format(name).split()).act is not act and not is_plural(name)
+    ] == []
+
+
+def test_any_text_parses_into_its_own_words(parser):
     @given(st.text(max_size=80).map(split_words).filter(bool), st.booleans())
     def check(words, prompted):
         request = parser(words, prompted)

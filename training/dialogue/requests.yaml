@@ -264,6 +264,12 @@ reasons:
 phrase: ["<T>", "<T>", "<T>", "<T>", "<T>", "<T>", "<t>", "<R>"]
 phrases: ["<M>"]
 one:
+  - "$ask $go $to {<T>|<T>|<T>|<R>}"
+  - "$ask $go $to {<T>|<T>|<T>|<R>}"
+  - "$ask $go $to <T>"
+  - "$ask $act <T>"
+  - "$ask $act <T>"
+  - "$ask $act <T>"
   - "$ask $act <T> {for me|for us|with me|with us|for her|for a while|again|once more|together}"
   - "$ask {go|come|run|go and|come and|go on and} {get|grab|fetch|find|see|check} <T> {|for me|for us}"
   - "$ask $verb <T>"

@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from refer_nodes.classes.synonyms import entries
+from refer_nodes.classes.synonyms import entries, entry_of
 from refer_nodes.dialogue.request import Act, Tag
 from refer_nodes.words import plural
 from training.language.grammar import expand, number_word
@@ -19,6 +19,7 @@ from training.language.nouns import things
 from training.language.speaker import Speaker
 from training.language.wording import Wording
 from training.rooms.furnish import furnished_room
+from training.rooms.kinds import kinds
 from training.rooms.observe import observe
 
 Tagged = list[tuple[str, Tag]]
@@ -52,6 +53,13 @@ def _read(name: str) -> dict[str, Any]:
 
 def need_wordings() -> dict[str, dict[str, list[str]]]:
     return _read("needs.yaml")
+
+
+@cache
+def _idiomatic() -> list[str]:
+    """The things that the grammar itself names. If they were seldom asked for, "table" would mean no request."""
+    words = re.findall(r"[a-z]+", " ".join(_read("requests.yaml")["none"]))
+    return [word for word in words if (entry := entry_of(word)) and word in entry.same and not entry.is_room]
 
 
 class Talker:
@@ -134,6 +142,8 @@ class Talker:
     def _noun(self) -> str:
         if self.rng.random() < 0.1:
             return self.rng.choice(self.strange_words)
+        if self.rng.random() < 0.3:
+            return self.rng.choice(self.rng.choice([_idiomatic(), list(kinds())]))
         entry = self.rng.choice(things())
         return self.rng.choice([entry.same[0], *entry.same, *entry.broader])
 
