@@ -9,8 +9,8 @@ from pathlib import Path
 from bench.inputs import QUERIES
 from bench.timing import Setup, each_ms, p95, row
 from refer_nodes import msg, srv
+from refer_nodes.api import Refer
 from refer_nodes.cli.demo import RECORDING
-from refer_nodes.grounding.grounder import Grounder
 from refer_nodes.ros.base import latched
 from refer_nodes.ros.client import connect
 from refer_nodes.ros.conversions import scene_from
@@ -47,8 +47,8 @@ def service(setup: Setup) -> None:
         memory = sum(_megabytes(pid) for name, pid in graph.pids.items() if name != "player")
         maps = client.collect(msg.ObjectArray, "objects", latched())
         client.wait(lambda: maps, 30)
-    grounder, scene = Grounder(device=setup.device), scene_from(maps[-1])
-    idle = each_ms(lambda text: grounder.ground(scene, text), itertools.islice(texts, _QUERIES))[len(QUERIES) :]
+    refer, scene = Refer(setup.device), scene_from(maps[-1])
+    idle = each_ms(lambda text: refer.ground(scene, text), itertools.islice(texts, _QUERIES))[len(QUERIES) :]
     row(
         f"The ground service while frames stream in, p95; against the idle API ({len(scene.objects)} objects)",
         p95(served),
