@@ -28,7 +28,17 @@ def run(capsys):
 def test_ground_prints_json_and_draws(run, room, tmp_path):
     status, (answer,), _ = run("ground", room, "--json", "--png", tmp_path / "answer.png", "the red", "chair")
     assert (status, answer["text"], answer["status"]) == (0, "the red chair", "found")
-    assert answer["matches"][0].keys() == {"id", "label", "score", "center", "size", "yaw", "place", "support"}
+    assert answer["matches"][0].keys() == {
+        "id",
+        "label",
+        "score",
+        "belief",
+        "center",
+        "size",
+        "yaw",
+        "place",
+        "support",
+    }
     assert answer["matches"][0]["id"] == "left chair"
     assert FOUND in {color for _, color in Image.open(tmp_path / "answer.png").getcolors(1 << 20)}
 
@@ -36,7 +46,15 @@ def test_ground_prints_json_and_draws(run, room, tmp_path):
 def test_exit_statuses(run, room):
     assert run("ground", room, "the bathtub", "--json")[:2] == (
         1,
-        [{"text": "the bathtub", "status": "not_found", "matches": []}],
+        [
+            {
+                "text": "the bathtub",
+                "status": "not_found",
+                "matches": [],
+                "reason": "no_such_object",
+                "no_goal": "nothing was found",
+            }
+        ],
     )
     for arguments, cause in [
         ((room, " "), "empty"),
@@ -46,6 +64,14 @@ def test_exit_statuses(run, room):
         status, lines, error = run("ground", *arguments, "--json")
         assert (status, lines, error.count("\n")) == (2, [], 1)
         assert cause in error
+
+
+def test_a_batch_line_may_reply(run, room, tmp_path):
+    (batch := tmp_path / "batch.jsonl").write_text(
+        json.dumps({"scene": room, "after": "a plant", "text": "the tall one"})
+    )
+    status, (answer,), _ = run("ground", "--batch", batch, "--json")
+    assert (status, answer["text"], answer["matches"][0]["id"]) == (0, "the tall one", "tall plant")
 
 
 def test_a_batch_answers_every_line_in_order(run, room, tmp_path):
