@@ -16,12 +16,13 @@ from refer_nodes.mapping.packing import evidence_of
 from refer_nodes.nn.linear import read_weights
 from refer_nodes.nn.phrases import PhraseVectors
 from refer_nodes.perception.config import PerceptionConfig
-from refer_nodes.perception.taught import TaughtClass, TaughtClasses, color_of
+from refer_nodes.perception.taught import TaughtClass, TaughtClasses, tones
 from refer_nodes.scene import ObjectId, Scene, SceneObject
 
 # Likenesses are cosines.
 _LIKE, _LIKE_BY_FEATURES = 0.5, 0.6  # by both networks and colour; by DINOv2 alone
 _AS_LIKE = 0.05  # behind the best; a second thing of the kind is about as like the examples as the first
+_SAME_KIND = 0.1  # behind the best, by the namer alone
 _COLOR_WEIGHT, _BELIEF_WEIGHT = 0.3, 0.1
 _SURE_BY_NAME = 0.6  # probability; a wrong label stays in view, so it asks more than an answer does
 _SHORTLIST = 8  # by their embeddings, of which DINOv2 then sees the thumbnails
@@ -85,9 +86,14 @@ class OwnClasses:
             likeness[index] = by_features - _LIKE_BY_FEATURES
             if by_namer is not None:
                 likeness[index] = (by_features + by_namer[index]) / 2 - _LIKE
-            if taught.pictures:
-                unlike = np.linalg.norm(taught.colors - color_of(pictures[index]), axis=1)
-                likeness[index] -= _COLOR_WEIGHT * unlike.min()
+            if taught.pictures and (color := looks.objects[index].color):
+                likeness[index] -= _COLOR_WEIGHT * taught.color_distance(color)
+        # A second thing of the kind must also be like the first, and not only like the examples' background.
+        best = int(likeness.argmax())
+        colors = tones(np.array([item.color or (np.nan,) * 3 for item in looks.objects]))
+        likeness -= _COLOR_WEIGHT * np.nan_to_num(np.linalg.norm(colors - colors[best], axis=1))
+        if by_namer is not None:
+            likeness[by_namer < by_namer[best] - _SAME_KIND] = 0
         return likeness
 
 

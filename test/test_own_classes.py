@@ -2,6 +2,7 @@
 
 import shutil
 
+import cv2
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
@@ -12,6 +13,7 @@ from refer_nodes.geometry.transforms import apply
 from refer_nodes.mapping.storage import save_map
 from refer_nodes.own_classes import OwnClasses
 from refer_nodes.perception.config import PerceptionConfig
+from refer_nodes.perception.taught import TaughtClass
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +71,14 @@ def test_a_thing_that_is_not_there_renames_nothing(tmp_path, real_data, demo_sce
     own = OwnClasses(PerceptionConfig(classes_folder=str(tmp_path), extra_labels="server rack, Robot Arm"))
     own.teach("gadget", [read_color(real_data / "nyu" / "0011" / "color.jpg")[100:300, 100:300]])
     assert renamed(demo_scene, own.applied(demo_scene)) == {}
+
+
+def test_an_objects_color_is_looked_for_in_any_fair_part_of_an_example():
+    picture = np.full((70, 70, 3), 20, np.uint8)
+    picture[:35] = (200, 120, 40)  # a table's top, over the shadow beneath it
+    taught = TaughtClass("table", np.zeros(0), (cv2.imencode(".jpg", picture[..., ::-1])[1].tobytes(),))
+    assert taught.color_distance((200, 120, 40)) < 0.05
+    assert taught.color_distance((40, 120, 200)) > 0.5
 
 
 def test_a_damaged_class_is_named_at_the_start_and_later_changes_nothing(tmp_path, caplog):

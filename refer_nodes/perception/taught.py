@@ -14,6 +14,7 @@ from safetensors.numpy import save
 
 from refer_nodes.errors import InputError
 from refer_nodes.files import data_folder, write_atomically
+from refer_nodes.geometry.boxes import Vector3
 from refer_nodes.geometry.room import unit
 from refer_nodes.nn.patches import ENCODER, PatchEncoder
 from refer_nodes.perception.namer import CROP_EDGE, Namer
@@ -24,6 +25,7 @@ _EXAMPLE_PATCHES, _THUMBNAIL_PATCHES = 160, 64
 _STORED_SIDE = 320  # pixels
 _KEPT_THUMBNAILS = 2000
 _DARK, _BRIGHTNESS = 20, 0.3  # grey levels added before a logarithm; the weight of brightness beside hue
+_PALETTE, _FAIR_PART = (8, 8), 0.25  # cells of an example; a share of them
 _log = logging.getLogger(__name__)
 
 
@@ -38,8 +40,14 @@ class TaughtClass:
     namer: str = ""  # that made the embeddings
 
     @cached_property
-    def colors(self) -> np.ndarray:
-        return np.array([color_of(picture) for picture in self.pictures])
+    def _palettes(self) -> np.ndarray:
+        """(pictures, cells, 4)."""
+        return np.array([_palette(_decoded(picture)) for picture in self.pictures])
+
+    def color_distance(self, color: Vector3) -> float:
+        """From an object's colour to a fair part of some example, whose crop also shows what lies round it."""
+        distances = np.linalg.norm(self._palettes - tones(np.array(color)), axis=-1)
+        return float(np.quantile(distances, _FAIR_PART, axis=1).min())
 
 
 def _decoded(picture: bytes) -> np.ndarray:
@@ -54,13 +62,16 @@ def _encoded(color: np.ndarray) -> bytes:
     return cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR))[1].tobytes()
 
 
-@lru_cache(maxsize=_KEPT_THUMBNAILS)
-def color_of(picture: bytes) -> np.ndarray:
-    """Of a crop's middle, in a space where the strength of the light counts little."""
-    color = _decoded(picture)
-    rows, columns = (slice(side // 4, side - side // 4) for side in color.shape[:2])
-    level = np.log(color[rows, columns].mean(axis=(0, 1)) + _DARK)
-    return np.r_[_BRIGHTNESS * level.mean(), level - level.mean()]
+def tones(colors: np.ndarray) -> np.ndarray:
+    """(..., 4) from (..., 3) RGB: a space in which the strength of the light counts little."""
+    levels = np.log(colors.astype(float) + _DARK)
+    brightness = levels.mean(axis=-1, keepdims=True)
+    return np.concatenate([_BRIGHTNESS * brightness, levels - brightness], axis=-1)
+
+
+def _palette(color: np.ndarray) -> np.ndarray:
+    rows, columns = (slice(side // CROP_EDGE, side - side // CROP_EDGE) for side in color.shape[:2])
+    return tones(cv2.resize(color[rows, columns], _PALETTE, interpolation=cv2.INTER_AREA).reshape(-1, 3))
 
 
 class TaughtClasses:
