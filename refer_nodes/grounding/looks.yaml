@@ -26,6 +26,8 @@ groups:
   order:
     tidy: [neat]
     messy: [untidy, cluttered, unmade]
+# The namer takes these more surely than the look's name before the noun. To it, any door looks a little open.
+wordings: {open door: open doorway into another room, closed door: shut door}
 # Nothing checks these.
 unseen: [old, new, modern, fancy, nice, soft, comfortable, heavy, broken, clean, dirty, sturdy, hot, cold, warm, wet,
          locked, unlocked, favourite, favorite, expensive, cheap, spare, folded, shiny, patterned, colorful]

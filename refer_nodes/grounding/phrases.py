@@ -24,6 +24,10 @@ class Look(NamedTuple):
     group: tuple[str, ...]  # the looks that exclude each other, this one among them
     denied: bool = False
 
+    def wordings(self, noun: str) -> list[str]:
+        """What the namer reads for each look of the group."""
+        return [_lexicon()["wordings"].get(f"{name} {noun}", f"{name} {noun}") for name in self.group]
+
 
 @dataclass(frozen=True)
 class Phrase:

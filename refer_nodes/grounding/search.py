@@ -50,6 +50,9 @@ class Search:
             fit = np.where(catalogue.has_looks & ~catalogue.is_blurred, _fit(catalogue, phrase), 1.0)
         drawn = catalogue.is_shown & (by_label > 0)
         its_label = drawn & judged & _is_plain(phrase) & (by_label > matches.max() - _SAME_NAME)
+        if " " in phrase.name:  # a narrower name is for its own class alone: a backpack is no plastic bag
+            own = priors.prior(phrase.name).name
+            its_label[its_label] = [item.label == own for item in compress(catalogue.objects, its_label)]
         belief = np.maximum(belief, its_label * _DRAWN) * fit
         listed = catalogue.is_shown & ~judged & (fit > OFFERED_AT)
         weight = np.where(judged, belief, fit) * catalogue.beliefs.clip(min=LEAST_BELIEF * judged) + 1e-6
@@ -112,7 +115,7 @@ def _fit(catalogue: Catalogue, phrase: Phrase) -> np.ndarray:
 
 def _lead(catalogue: Catalogue, noun: str, look: Look) -> np.ndarray:
     """(M,) logits by which a look leads the best other of its group."""
-    each, own = catalogue.looks.similarity(*(f"{name} {noun}" for name in look.group)), look.group.index(look.name)
+    each, own = catalogue.looks.similarity(*look.wordings(noun)), look.group.index(look.name)
     return (each[own] - np.delete(each, own, axis=0).max(axis=0)) * (-1 if look.denied else 1)
 
 

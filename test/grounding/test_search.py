@@ -52,6 +52,12 @@ def test_what_is_drawn_answers_to_its_label(refer, demo_scene):
         assert refer.ground(Scene((replace(couch, **changes),)), f"the {changes['label']}").best.id == couch.id
 
 
+def test_a_narrower_name_is_not_answered_by_a_label_of_its_family(refer, demo_scene):
+    scene = Scene((replace(doubted(demo_scene, "plant")[1], label="backpack", label_evidence={"backpack": 1.0}),))
+    assert refer.ground(scene, "the backpack").best
+    assert not refer.ground(scene, "the plastic bag").best
+
+
 @pytest.mark.parametrize(("score", "status"), [(0.5, "ambiguous"), (0.05, "not_found")])
 def test_without_looks_a_doubtful_object_counts_by_its_belief(refer, score, status):
     scene = lounge(doubtful=(replace(thing("unsure", "microwave", 1.8, -0.4, (0.5, 0.4, 0.3), 0.75), score=score),))
@@ -62,8 +68,12 @@ def test_without_looks_a_doubtful_object_counts_by_its_belief(refer, score, stat
 def test_looks_refute_or_are_left_unchecked(refer, demo_scene, real_data):
     assert refer.ground(demo_scene, "the wooden table").best.label == "table"
     assert refer.ground(demo_scene, "the wicker table").status == "not_found"
-    answer = refer.ground(real_data / "frames" / "4", "the open door")
+    shut = refer.map(real_data / "frames" / "4")
+    answer = refer.ground(shut, "the open door")
     assert not answer.best or answer.unchecked == ("open",)
+    closed = refer.ground(shut, "the closed door")
+    assert not closed.unchecked
+    assert closed.best.score > 1.5 * sum(match.score for match in answer.matches[:1])
 
 
 @pytest.mark.parametrize(

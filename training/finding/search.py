@@ -40,6 +40,7 @@ def _asked(grounder: Grounder, scene: Scene, points: np.ndarray) -> Iterator[_As
         if noun in STRUCTURE_LABELS or not classes[number].any():
             continue
         matches = grounder.matches(grounder.read(["the", *noun.split()]), catalogue)[0]
+        matches = catalogue.vocabulary.informed(noun, matches)
         meant = catalogue.meant(matches)
         # Annotators draw lines that speakers do not: to them a desk is no table. Those cases count neither way.
         near = classes[:-1, : len(meant)][:, meant].any(axis=1)
