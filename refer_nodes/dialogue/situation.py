@@ -46,7 +46,8 @@ class Situation:
         answer = self._placed(reference, among)
         if not (reference.many and answer.best):
             return answer
-        if is_plural(answer.best.label) and not reference.quantity:  # "the curtains" may be one object
+        # "The curtains" may be the name of one object.
+        if any(is_plural(match.label) for match in answer.matches) and not reference.quantity:
             return self._placed(replace(reference, many=False), among)
         return self._counted(answer, reference)
 

@@ -11,7 +11,7 @@ from refer_nodes.grounding.answer import Answer
 from refer_nodes.grounding.search import SURE_AT
 from refer_nodes.scene import SceneObject
 
-FOUND_AT = 0.7  # of being the one meant
+FOUND_AT = 0.78  # of being the one meant
 ABSENT_AT = 2 / 3  # "none of them" must be twice as likely as all of them
 RIVAL_SHARE = 0.2  # of the best match's probability
 MAX_MATCHES = 8

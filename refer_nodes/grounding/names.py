@@ -15,7 +15,7 @@ _LONGEST = 8  # words
 _SAME, _NARROWER, _BROADER = 5.5, 3.5, 2.0
 _SIBLING = -3.0  # and at most so high for another kind of the same broader one
 # Logits that it costs to have another name, where one object has the very one.
-_SYNONYM, _LOOSE, _NOT_OWN = 0.75, 1.75, 4.0
+_SYNONYM, _LOOSE, _NOT_OWN = 1.25, 2.75, 4.0
 
 
 def _spelled(label: str) -> str:
