@@ -18,6 +18,7 @@ GROUPS = {
     **dict.fromkeys(("start", "recording"), "commands"),
     "service": "service",
     **dict.fromkeys(("length", "clouds"), "scale"),
+    "scans": "scans",
     "training": "training",
 }
 
@@ -28,6 +29,8 @@ def main() -> None:
     parser.add_argument("--device", default="auto")
     parser.add_argument("--recording", type=Path, help="a bag; without one, made-up frames and the demo's")
     parser.add_argument("--queries", type=Path, help='for the recording: JSON lines, each with a "text"')
+    parser.add_argument("--scan", type=Path, help="a coloured cloud of one room; without one, the demo's room")
+    parser.add_argument("--checkout", type=Path, help="another commit's files, as the baseline for the scan")
     parser.add_argument("--offline", action="store_true", help="random pretrained models; only the first four groups")
     args = parser.parse_args()
     usable = [name for name, module in GROUPS.items() if module == "models" or not args.offline]
@@ -35,9 +38,8 @@ def main() -> None:
         parser.error(f"there is no group {min(unknown)} to run; there are {', '.join(usable)}")
     groups = args.groups or usable
     work = [getattr(importlib.import_module(f"bench.{GROUPS[name]}"), name) for name in groups]
-    setup = Setup(
-        args.device, RandomWords() if args.offline else None, args.recording and args.recording.resolve(), args.queries
-    )
+    recording, checkout = (path and path.resolve() for path in (args.recording, args.checkout))
+    setup = Setup(args.device, RandomWords() if args.offline else None, recording, args.queries, args.scan, checkout)
     device = resolve_device(args.device)
     print(f"Device {device}, {torch.get_num_threads()} threads\n\n| Work | Ours | Baseline | Gain |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

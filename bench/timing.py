@@ -19,6 +19,8 @@ class Setup:
     words: RandomWords | None
     recording: Path | None
     queries: Path | None  # JSON lines, each with a "text"
+    scan: Path | None = None
+    checkout: Path | None = None  # of another commit, to compare with
 
 
 def each_ms(work: Callable[[Any], object], items: Iterable[Any]) -> list[float]:

@@ -18,6 +18,7 @@ from refer_nodes.nn.phrases import PhraseVectors
 from refer_nodes.scene import Scene, SceneObject
 from refer_nodes.words import label_words
 
+_LOOSELY = 0.5  # what a label counts that a noun fits less well than it does another
 _NEAR_SYNONYM = 3.0  # logits below the label that a noun fits best
 
 
@@ -38,7 +39,9 @@ class Catalogue:
         self._given = {" ".join(label_words(label)) for label in {item.label for item in unjudged}}
         self.own_names = {name for name in self._given if self.is_judged.any() and not priors.is_name(name)}
         self.is_blurred = np.array([item.is_blurred for item in self.objects], bool)
-        known = list(priors.classes()) if self.has_looks.any() else []
+        labelled = np.array([bool(item.label_evidence) for item in self.objects], bool)
+        self.is_scanned = labelled & (self.is_blurred | ~self.has_looks)  # or mapped with no namer
+        known = list(priors.classes()) if self.has_looks.any() or self.is_scanned.any() else []
         rare = (label for item in self.objects if known for label in item.label_evidence)
         self.labels = list(dict.fromkeys([*known, *label_names(self.objects), *rare]))
         self.label_vectors = label_vectors(self.labels)
@@ -75,6 +78,20 @@ class Catalogue:
             "very label": np.log(narrowly + LEAST_SHARE),
             "label and belief": broadly * self.beliefs,
         }
+
+    def as_scanned(self, matches: np.ndarray) -> np.ndarray:
+        """(M,) that each of a scan's objects is a whole one of what a noun names, by all its labels."""
+        meant = self.labels[matches.argmax()]
+        fits = expit(matches) * np.exp(matches - matches.max()).clip(min=_LOOSELY)
+        fits[[meant in priors.nouns_for(label) for label in self.labels]] = 1  # a coffee table is no less a table
+        return (self.beliefs * (self._shares @ fits) / self._own_family).clip(max=1)
+
+    @cached_property
+    def _own_family(self) -> np.ndarray:
+        """(M,) shares of the labels that each belief is about."""
+        votes = ((item.label, item.label_evidence or {item.label: 1.0}) for item in self.objects)
+        kin = [sum(share for name, share in shares.items() if priors.akin(name, own)) for own, shares in votes]
+        return np.maximum(kin, self._shares.max(axis=1).toarray().ravel())
 
     @cached_property
     def _shares(self) -> sparse.csr_array:

@@ -17,6 +17,7 @@ from refer_nodes.scene import SceneObject
 
 SHIPPED_WEIGHTS = Path(__file__).with_suffix(".json")  # `python -m training search` fits them
 OFFERED_AT, SURE_AT = 0.17, 0.5  # probabilities of being such a thing: worth asking about, and worth going to
+_SCANNED_AT, _HARDLY_SCANNED_AT = 0.25, 0.03  # the first of those in a scan: for furniture, and for all else
 _NAMED, _UNNAMED = 6.3, -8.0  # the matcher's logits for a noun's own label, and for one that it cannot mean
 _DRAWN, _SAME_NAME = 0.3, 1.0  # what is drawn has this probability at least, for a noun this near its label
 _FARTHEST_NAME = 2.5  # logits that a wrong label costs a candidate at most
@@ -48,22 +49,25 @@ class Search:
         elif phrase.noun and catalogue.has_looks.any():
             belief = np.where(judged, self.probability(catalogue, phrase, matches), belief)
             fit = np.where(catalogue.has_looks & ~catalogue.is_blurred, _fit(catalogue, phrase), 1.0)
+        scanned = catalogue.is_scanned & (matches.max() > 0) & (phrase.noun not in catalogue.own_names)
+        belief = np.where(scanned, catalogue.as_scanned(matches), belief) if scanned.any() else belief
         drawn = catalogue.is_shown & (by_label > 0)
         its_label = drawn & judged & _is_plain(phrase) & (by_label > matches.max() - _SAME_NAME)
         if " " in phrase.name:  # a narrower name is for its own class alone: a backpack is no plastic bag
             own = priors.prior(phrase.name).name
             its_label[its_label] = [item.label == own for item in compress(catalogue.objects, its_label)]
         belief = np.maximum(belief, its_label * _DRAWN) * fit
-        listed = catalogue.is_shown & ~judged & (fit > OFFERED_AT)
+        listed = catalogue.is_shown & ~judged & ~scanned & (fit > OFFERED_AT)
         weight = np.where(judged, belief, fit) * catalogue.beliefs.clip(min=LEAST_BELIEF * judged) + 1e-6
+        weight = np.where(scanned, belief**2 + 1e-6, weight)
         # A scrap of a thing may look most like it. That shows that there is one, and belief then says which is whole.
-        likely = (belief > _RIVAL * belief.max()) & (belief.max() > OFFERED_AT)
+        likely = (belief > _RIVAL * belief.max()) & (belief > _offered_at(catalogue, scanned, matches)).any()
         passed = _without_fragments(catalogue, likely, weight)
         # Where a table and a counter both pass for "table", the nearer name is meant.
         rivals, nearness = passed | drawn & listed, by_label.clip(_NAMED - _FARTHEST_NAME, _NAMED)
         weight = weight * np.where(judged, np.exp(nearness - nearness[rivals].max(initial=0)), 1)
         behind = np.log(weight / weight[rivals].max(initial=1e-9))
-        named = np.where(passed | listed, np.where(judged, _NAMED, by_label) + behind.clip(max=0), _UNNAMED)
+        named = np.where(passed | listed, np.where(judged | scanned, _NAMED, by_label) + behind.clip(max=0), _UNNAMED)
         return Candidates(named, np.where(listed, fit, belief * passed))
 
     def probability(self, catalogue: Catalogue, phrase: Phrase, matches: np.ndarray) -> np.ndarray:
@@ -80,6 +84,13 @@ class Search:
     def by_looks(self, looks: Appearances, name: str) -> np.ndarray:
         """The same for a name that no class has."""
         return expit(logits(self._weights["unknown"], looks.as_unknown(name, looks.unrelated(name))) - looks.crowding)
+
+
+def _offered_at(catalogue: Catalogue, scanned: np.ndarray, matches: np.ndarray) -> np.ndarray:
+    """(M,). A scan would have shown a bed plainly. That it hardly shows a picture is no sign that there is none."""
+    label = catalogue.labels[matches.argmax()]
+    is_furniture = priors.has(label, "standing") and not priors.has(label, "flat")
+    return np.where(scanned, _SCANNED_AT if is_furniture else _HARDLY_SCANNED_AT, OFFERED_AT)
 
 
 def _without_fragments(catalogue: Catalogue, likely: np.ndarray, weight: np.ndarray) -> np.ndarray:

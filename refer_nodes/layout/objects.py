@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from refer_nodes.classes import priors
-from refer_nodes.geometry.boxes import Box, vector3
+from refer_nodes.geometry.boxes import Box, fit_box, vector3
 from refer_nodes.geometry.cloud import UNKNOWN_COLOR
 from refer_nodes.layout.completion import Walls, deepened, hung
 from refer_nodes.layout.existence import beliefs, label_of
@@ -42,8 +42,12 @@ def _perceived(track: Track, floor: float | None, walls: list[Box]) -> SceneObje
     }
     if color is None and ((colors := track.solid.colors_or_gray) != UNKNOWN_COLOR).any():
         color = vector3(np.median(colors, axis=0))
-    box = priors.completed(label, deepened(label, track.box, track.toward_viewers), floor)
-    box = hung(box, track.solid.points, walls) if priors.has(label, "flat") else box
+    if track.is_scanned:  # it has no viewer, and its window is as deep as its reveal
+        box = fit_box(track.solid.points.astype(float), MAP.box_trim)
+        box = priors.completed(label, replace(box, size=vector3(np.add(box.size, MAP.scan_growth))), floor)
+    else:
+        box = priors.completed(label, deepened(label, track.box, track.toward_viewers), floor)
+        box = hung(box, track.solid.points, walls) if priors.has(label, "flat") else box
     item = SceneObject(track.id, label, box, color=color, cloud=track.solid, label_evidence=shares)
     item = replace(item, last_seen=track.last_seen or None, embedding=track.appearance.embedding)
     return replace(

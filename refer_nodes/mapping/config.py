@@ -72,6 +72,7 @@ class MapConfig:
 
     # Layout
     shown_at: float = 0.7  # belief
+    scan_growth: float = 0.03  # of a scanned box, as its points are the middles of voxels
     scanned_shown_at: float = 0.5  # of what only scans have shown, whose beliefs are fitted on real rooms
     faint_label: float = 0.02  # share of the votes
     flat_thickness: float = 0.06

@@ -35,7 +35,7 @@ _BEST_RANGE = 3.0  # metres; what is farther counts less
 _SEEN_AGAIN = 0.4  # what a patch is still worth after a view of it
 _WALL_WORTH = 0.5  # beside an object's 1: flat things may lie in it
 _LEAST_GAIN = 0.1  # of the room's best view
-_AREA_A_VIEW, _LEAST_VIEWS = 3.0, 10  # m² of floor
+_AREA_A_VIEW, _LEAST_VIEWS = 4.0, 8  # m² of floor
 _HOLLOW = 0.2  # metres below its surroundings, at which a surface with no colour is drawn black
 
 

@@ -13,6 +13,7 @@ from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply
 from refer_nodes.perception.instances import Instance, View
 from refer_nodes.perception.pointgroup.voting import Candidate
+from refer_nodes.perception.segmentation.segmenter import Segmentation
 from refer_nodes.perception.surface import Surface
 
 Name = Callable[[list[np.ndarray]], tuple[np.ndarray, np.ndarray]]  # the namer's logits and embeddings for masks
@@ -30,7 +31,8 @@ class Finding:
     classes: np.ndarray | None = None  # the shape's probabilities, for `priors.classes()`
     detections: list[tuple[Instance, float]] = field(default_factory=list)  # each with its overlap
     views: float = 0.0  # that showed it, each by how plainly
-    names: np.ndarray | float = 0.0  # the sum over those of the namer's log probabilities
+    segmented: np.ndarray | float = 0.0  # the sum over those of the segmenter's probabilities, over its own mask
+    names: np.ndarray | float = 0.0  # of the namer's log probabilities
     embedding: np.ndarray | None = None  # and of its embeddings
     picture: tuple[float, Frame, Box2D] | None = None  # the view that shows most of it, and where
 
@@ -60,7 +62,7 @@ class Findings:
         self.all = [Finding(one.cloud, one, one.classes @ as_known) for one in candidates]
         self.walls: list[Box] = []  # as each view has measured them
 
-    def see(self, frame: Frame, view: View, name: Name | None) -> None:
+    def see(self, frame: Frame, view: View, segmentation: Segmentation | None = None, name: Name | None = None) -> None:
         surface = view.surface
         self.walls += view.walls
         masks = {one: one.cells(surface) for one in self.all if one.is_before(surface)}
@@ -72,8 +74,12 @@ class Findings:
             plainness = min(1.0, mask.sum() / _PLAIN_CELLS) ** 0.5
             if mask.any() and (one.picture is None or mask.sum() > one.picture[0]):
                 one.picture = mask.sum(), frame, surface.box_of(mask)
+            if mask.any() and segmentation:
+                covered = np.bincount(segmentation.superpixels[mask], minlength=len(segmentation.probabilities))
+                one.views += plainness
+                one.segmented = one.segmented + plainness * covered @ segmentation.probabilities / covered.sum()
             if logits is not None and embedding is not None:
-                one.views, one.names = one.views + plainness, one.names + plainness * log_softmax(logits)
+                one.names = one.names + plainness * log_softmax(logits)
                 one.embedding = plainness * embedding + (0 if one.embedding is None else one.embedding)
 
     def _matched(

@@ -28,8 +28,8 @@ from refer_nodes.perception.namer import Namer
 from refer_nodes.perception.naming import ClassEvidence
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
 from refer_nodes.perception.regions import Regions
-from refer_nodes.perception.scan_model import Testimony, by_shape, shipped_model
-from refer_nodes.perception.segmentation.segmenter import Segmenter
+from refer_nodes.perception.scan_model import by_shape, shipped_model, testimonies
+from refer_nodes.perception.segmentation.segmenter import Segmentation, Segmenter
 from refer_nodes.perception.segmentation.superpixels import PATCHES
 from refer_nodes.perception.surface import Surface, surface_of
 
@@ -72,30 +72,33 @@ class Perceiver:
         """What the shapes in a cloud, whose z is up, and a few views of it say."""
         findings = Findings(self.segment_cloud(cloud, floor, _READINGS), self.segment_cloud.config.classes)
         frames = CloudViews(cloud, floor).chosen([one.cloud for one in findings.all if one.is_promising])
-        looked = ((frame, self.look(frame) if self._config.cloud_views else None) for frame in frames)
+        # DETR would take half the time, and finds next to nothing in a view so blurred. A user's detector may.
+        detect = self._config.detector != PerceptionConfig.detector
+        looked = ((frame, self.look(frame, detect) if self._config.cloud_views else None) for frame in frames)
         for frame, looks in ahead(looked):
-            if frame.has_color and self._config.cloud_views:
-                view = self(frame, floor, [], looks)
-            else:  # for its walls, and for a picture
-                assert frame.map_from_camera is not None
-                surface = surface_of(frame, frame.map_from_camera, self._config.max_range)
-                view = View(surface, [], np.zeros_like(surface.valid), floor, planes.find_walls(surface, surface.valid))
+            assert frame.map_from_camera is not None
+            surface, segmentation = surface_of(frame, frame.map_from_camera, self._config.max_range), None
             with one_thread():
-                findings.see(frame, view, self._naming(looks))
+                if looks:
+                    segmentation = self._segmented(surface, looks, floor)
+                    view = self._from_looks(surface, segmentation, looks, floor, [])
+                elif self._only and frame.has_color and self._config.cloud_views:
+                    view = self(frame, floor, [])
+                else:  # for its walls, and for a picture
+                    walls = planes.find_walls(surface, surface.valid)
+                    view = View(surface, [], np.zeros_like(surface.valid), floor, walls)
+                findings.see(frame, view, segmentation, self._naming(looks))
         return findings
 
-    def testimonies(self, findings: Findings, floor: float) -> list[Testimony]:
-        return [Testimony.of(one, floor) for one in findings.all]
-
     def weighed(self, findings: Findings, floor: float) -> list[Instance]:
-        return shipped_model().instances(self.testimonies(findings, floor), self._ignored)
+        return shipped_model().instances(testimonies(findings.all, floor), self._ignored)
 
-    def look(self, frame: Frame) -> Looks | None:
+    def look(self, frame: Frame, detect: bool = True) -> Looks | None:
         if self._only or not frame.has_color:
             return None
         start = self._workers.submit
         return Looks(
-            start(self._detector, frame.color),
+            start(self._detector, frame.color) if detect else start(list),
             start(self._encoder, frame.color, PATCHES),
             start(self._namer.look, frame.color) if self._namer else None,
         )
@@ -113,11 +116,15 @@ class Perceiver:
             return cut_out(surface, sure, self._ignored, floor, walls)
         assert looks
         with one_thread():
-            return self._from_looks(frame, surface, looks, floor, walls)
+            return self._from_looks(surface, self._segmented(surface, looks, floor), looks, floor, walls)
 
-    def _from_looks(self, frame: Frame, surface: Surface, looks: Looks, floor: float | None, walls: list[Box]) -> View:
+    def _segmented(self, surface: Surface, looks: Looks, floor: float | None) -> Segmentation:
         patches = looks.patches.result()[1]
-        segmentation = self._segmenter(surface, patches, planes.sure_floor(surface) if floor is None else floor)
+        return self._segmenter(surface, patches, planes.sure_floor(surface) if floor is None else floor)
+
+    def _from_looks(
+        self, surface: Surface, segmentation: Segmentation, looks: Looks, floor: float | None, walls: list[Box]
+    ) -> View:
         gains = light_gains(surface.colors, segmentation.belief_in("wall", "ceiling") > 0.7)
         surface = replace(surface, colors=relit(surface.colors, gains))
         view = cut_out(surface, looks.detections.result(), self._ignored, floor, walls, segmentation)

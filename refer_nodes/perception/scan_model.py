@@ -12,12 +12,15 @@ from scipy.special import expit, logit, softmax
 from refer_nodes.classes import priors
 from refer_nodes.geometry.boxes import fit_box
 from refer_nodes.geometry.cloud import Cloud
+from refer_nodes.perception.company import at_home
 from refer_nodes.perception.findings import Finding, Findings
 from refer_nodes.perception.instances import Detection, Instance
 from refer_nodes.perception.pointgroup.segmenter import CloudSegmenter
 
 SHIPPED = Path(__file__).with_name("scans.json")
 _RARE = 0.003  # the least that any one witness can say for a class
+_UNSEEN = 0.3  # views that say nothing, which a glimpse is averaged with
+_FIRST_WEIGHTS = 0.45, 0.6, 0.4, 0.2, 0.2, 0.3  # of the witnesses, for the labels that neighbours go by
 _LABELS = 10  # that an instance keeps
 _LEAST_SCORE = 0.03
 _TOUCH = 0.06  # metres
@@ -47,17 +50,19 @@ class Testimony:
     def of(finding: Finding, floor: float) -> "Testimony":
         classes = priors.classes()
         labels = list(dict.fromkeys([*classes, *(name for found, _ in finding.detections for name in found.evidence)]))
-        shape, named, detected = np.zeros((3, len(labels)))
+        shape, segmented, named, detected = np.zeros((4, len(labels)))
         if finding.classes is not None:  # what it takes for no class of ours could be any
             shape[: len(finding.classes)] = finding.classes
             shape += (1 - shape.sum()) / len(labels)
         for found, overlap in finding.detections:
             detected[[labels.index(name) for name in found.evidence]] += overlap * np.array([*found.evidence.values()])
         if finding.views:
+            segmented[: len(classes)] = (finding.segmented + _UNSEEN / len(classes)) / (finding.views + _UNSEEN)
+        if finding.embedding is not None:
             named[: len(classes)] = softmax(finding.names / (finding.views + 1))
         box = fit_box(finding.cloud.points, trim=0.02)
         fits = [priors.could_be_whole(label, box, floor) for label in labels]
-        said = [shape, _of_families(shape, labels), named, detected, fits]
+        said = [shape, _of_families(shape, labels), segmented, named, detected, fits]
         return Testimony(labels, np.log(np.array(said) + _RARE), finding)
 
     def shares(self, weights: Sequence[float]) -> np.ndarray:
@@ -87,6 +92,21 @@ class Testimony:
             np.log1p(sum(scores)),
             np.log1p(finding.views),
         ]
+
+
+def testimonies(findings: Sequence[Finding], floor: float) -> list[Testimony]:
+    """What is said of each alone, and then by the company that it keeps."""
+    if not (alone := [Testimony.of(one, floor) for one in findings]):
+        return []
+    things = np.array([known.family != "structure" for known in priors.classes().values()])
+    shares = np.array([one.shares(_FIRST_WEIGHTS)[: len(things)] for one in alone]) * things + 1e-9
+    wholes = np.array([one.shape.wholeness * one.shape.support if one.shape else 0.0 for one in findings])
+    places = np.array([np.mean(one.cloud.bounds, axis=0)[:2] for one in findings])
+    company = at_home(places, shares / shares.sum(axis=1, keepdims=True), wholes * shares.sum(axis=1))
+    return [
+        replace(one, naming=np.vstack([one.naming, np.pad(odds, (0, len(one.labels) - len(odds)))]))
+        for one, odds in zip(alone, company, strict=True)
+    ]
 
 
 @dataclass(frozen=True)
@@ -145,4 +165,4 @@ def shipped_model() -> ScanModel:
 def by_shape(segment: CloudSegmenter, cloud: Cloud, floor: float) -> list[Instance]:
     """With no views of the cloud."""
     findings = Findings(segment(cloud, floor), segment.config.classes)
-    return shipped_model().instances([Testimony.of(one, floor) for one in findings.all])
+    return shipped_model().instances(testimonies(findings.all, floor))

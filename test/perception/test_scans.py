@@ -11,6 +11,7 @@ from support import Stage
 
 from refer_nodes.classes import priors
 from refer_nodes.frame import Capture, Scan
+from refer_nodes.geometry.boxes import Box
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.geometry.transforms import apply, looking
 from refer_nodes.layout.scene import scene_of
@@ -29,6 +30,7 @@ from refer_nodes.perception.pointgroup.superpoints import superpoints
 from refer_nodes.perception.pointgroup.voting import Candidate, Reading, voted
 from refer_nodes.perception.surface import surface_of
 from refer_nodes.pipeline import Pipeline
+from refer_nodes.scene import Scene, SceneObject
 from training.cli import main
 
 CLASSES = list(priors.classes())
@@ -58,7 +60,7 @@ def shaped(label, cloud, wholeness=0.95):
 
 
 def weighed(*findings):
-    found = scan_model.shipped_model().instances([scan_model.Testimony.of(one, 0.0) for one in findings])
+    found = scan_model.shipped_model().instances(scan_model.testimonies(findings, 0.0))
     return [(one.detection.label, one.detection.score) for one in found]
 
 
@@ -90,6 +92,40 @@ def test_a_part_of_a_couch_is_no_second_couch_but_may_be_a_pillow():
     assert weighed(pillow)[0] in weighed(shaped("couch", couch), pillow)
 
 
+def test_what_could_be_either_is_named_by_its_company():
+    either = np.array([name in ("toilet", "nightstand") for name in CLASSES]) / 2
+    cloud, beside = block((0, 0, 0), (0.5, 0.5, 0.6)), block((0.6, 0, 0), (2.4, 0.9, 0.55))
+    for neighbour, expected in (("bed", "nightstand"), ("bathtub", "toilet")):
+        named = weighed(Finding(cloud, Candidate(cloud, either, 0.95), either), shaped(neighbour, beside))
+        assert {label for label, _ in named} == {neighbour, expected}
+
+
+def test_a_scan_is_searched_by_all_its_labels_and_less_strictly_for_what_it_seldom_shows(refer):
+    def scanned(number, score, **shares):
+        box = Box((2.0 * number, 0.0, 0.5), (0.6, 0.6, 1.0))
+        return SceneObject(number, next(iter(shares)), box, score=score, label_evidence=shares)
+
+    doubtful = scanned(1, 0.1, picture=1.0), scanned(2, 0.1, toilet=1.0)
+    scene = Scene((scanned(0, 0.55, couch=0.6, bed=0.4),), doubtful=doubtful)
+    answers = [refer.ground(scene, f"the {noun}") for noun in ("couch", "bed", "picture", "toilet")]
+    assert [answer.status for answer in answers] == ["found", "ambiguous", "ambiguous", "not_found"]
+    assert [answer.best.id for answer in answers[:3]] == [0, 0, 1]
+
+
+def test_descriptions_of_lists_become_descriptions_of_scans(tmp_path, capsys):
+    listed = {"objects": [{"id": 3, "label": "box", "center": [1, 1, 1], "size": [2, 1, 1]}]}
+    (tmp_path / "room.json").write_text(json.dumps(listed))
+    (tmp_path / "room.ply").touch()
+    lines = [{"scene": f"{name}.json", "text": "the box", "target_id": 3} for name in ("room", "unscanned")]
+    (queries := tmp_path / "said.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    command = ["scan-descriptions", str(queries), "--scans", str(tmp_path), "--out", str(tmp_path / "out.jsonl")]
+    assert main(command) == 0
+    assert json.loads((tmp_path / "out.jsonl").read_text())["target_box"] == [0, 0.5, 0.5, 2, 1.5, 1.5]
+    queries.write_text(json.dumps(lines[0] | {"target_id": 4}))
+    assert main(command) == 2
+    assert "cannot read descriptions" in capsys.readouterr().err
+
+
 def test_a_view_renames_a_doubtful_shape_and_adds_what_has_none():
     frame, detections = Stage(("table", "refrigerator")).view(masks=True)
     surface = surface_of(frame, frame.map_from_camera, 6.0)
@@ -98,7 +134,7 @@ def test_a_view_renames_a_doubtful_shape_and_adds_what_has_none():
     findings = Findings([Candidate(fridge.cloud, np.array([0.6, 0.4]), 0.9)], ("wardrobe", "refrigerator"))
     assert [label for label, _ in weighed(*findings.all)] == ["wardrobe"]
     for _ in range(2):
-        findings.see(frame, View(surface, [table, fridge], ~surface.valid, 0.0, []), None)
+        findings.see(frame, View(surface, [table, fridge], ~surface.valid, 0.0, []))
     assert sorted(label for label, _ in weighed(*findings.all)) == ["refrigerator", "table"]
 
 

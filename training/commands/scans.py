@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from refer_nodes.nn.weights import SHIPPED as WEIGHTS
 from refer_nodes.perception.scan_model import SHIPPED, ScanModel
-from training.commands.options import Args, Commands, path
+from training.commands.options import Args, Commands, path, positive
 
 if TYPE_CHECKING:
     from training.pointgroup.calibrate import LabelledScan
@@ -38,7 +40,27 @@ def _evaluate(args: Args) -> str:
     return "\n".join(report(_scans(args), ScanModel.read(args.model)))
 
 
+def _descriptions(args: Args) -> str:
+    from training.pointgroup.descriptions import write_descriptions
+
+    return f"Wrote {write_descriptions(args.queries, args.scans, args.suffix, args.out)} descriptions to {args.out}"
+
+
+def _company(args: Args) -> Path:
+    from training.pointgroup.company import count_company
+
+    return count_company(args.rooms, args.out)
+
+
 def add_commands(commands: Commands) -> None:
+    company = commands.add("company", _company, "Count which classes stand near each other in generated rooms.")
+    company.add_argument("--rooms", type=positive, default=1200, help="rooms to generate")
+    company.add_argument("--out", type=path, default=WEIGHTS / "company.safetensors", help="the file to write")
+    said = commands.add("scan-descriptions", _descriptions, "Turn queries of object lists into queries of scans.")
+    said.add_argument("queries", type=path, nargs="+", help='JSON lines of {"scene", "text", "target_id"}')
+    said.add_argument("--scans", type=path, required=True, help="a folder of clouds, named as the lists are")
+    said.add_argument("--suffix", default=".ply", help="of the clouds' names")
+    said.add_argument("--out", type=path, default=Path("runs/scan-descriptions.jsonl"), help="the file to write")
     fit = commands.add("calibrate-scans", _calibrate, "Fit the names and scores of objects in clouds, on real scans.")
     judge = commands.add("evaluate-scans", _evaluate, "Count the objects of each class that are found in real scans.")
     for option in (fit.add_argument, judge.add_argument):

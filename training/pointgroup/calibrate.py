@@ -20,13 +20,13 @@ from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.mapping.config import MAP
 from refer_nodes.perception.perceiver import Perceiver
 from refer_nodes.perception.planes import floor_of_cloud
-from refer_nodes.perception.scan_model import ScanModel, Testimony
+from refer_nodes.perception.scan_model import ScanModel, Testimony, testimonies
 from refer_nodes.sources.cloud_files import read_cloud
 from training.report import percent
 
 _OVERLAP, _GROWTH = 0.25, 0.05  # IoU; metres on each side of both boxes, or a door could hardly match
-_NAMING_PRIOR = np.array([0.5, 0.3, 0.5, 0.2, 0.2])  # what the weights are drawn towards
-_NAMING_RIDGE, _EXISTENCE_RIDGE = 10.0, 0.5
+_NAMING_PRIOR = np.array([0.45, 0.6, 0.4, 0.3, 0.2, 0.3, 3.0])  # what the weights are drawn towards
+_NAMING_RIDGE, _EXISTENCE_RIDGE = 10.0, 1.0
 
 
 def _box(low: np.ndarray, high: np.ndarray) -> Box:
@@ -68,7 +68,7 @@ def perceived(objects: dict[Path, list[tuple[str, Box]]], perceiver: Perceiver) 
         if not isinstance(scan := read_cloud(path), Scan):
             raise InputError(f"{path} is one camera's view, and no scan")
         cloud, floor = scan.cloud, floor_of_cloud(scan.cloud.points)
-        scans.append(LabelledScan(objects[path], perceiver.testimonies(perceiver.findings(cloud, floor), floor)))
+        scans.append(LabelledScan(objects[path], testimonies(perceiver.findings(cloud, floor).all, floor)))
     return scans
 
 
