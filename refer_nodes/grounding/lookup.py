@@ -55,7 +55,7 @@ class Lookup:
         if not own[0] and (asked := part_and_whole(spelled, target)) and (part := self._part(*asked)):
             return part
         # A detail that names an anchor is for the network to judge, as a relation.
-        phrases = [replace(one, detail=()) for one in (target, *anchors)] if anchors else [target]
+        phrases = [replace(one, detail=(), is_placed=True) for one in (target, *anchors)] if anchors else [target]
         matches = self.grounder.matches(language, catalogue, count)
         candidates = [
             self._candidates(*one, among=None if mention else self.among, many=self.many)
@@ -87,8 +87,9 @@ class Lookup:
         named, probability = self.grounder.search(
             catalogue, phrase, catalogue.vocabulary.informed(phrase.noun, matches)
         )
-        # The search has weighed the belief in an object that it judged, or that is doubtful.
-        probability = probability * np.where(catalogue.is_shown & ~catalogue.is_judged, catalogue.beliefs, 1)
+        # The search has weighed the belief in an object that it judged, or that is scanned or doubtful.
+        unweighed = catalogue.is_shown & ~catalogue.is_judged & ~catalogue.is_scanned
+        probability = probability * np.where(unweighed, catalogue.beliefs, 1)
         if among:
             left_out = [at for at in np.flatnonzero(probability).tolist() if not among(catalogue.objects[at])]
             named[left_out], probability[left_out] = _EXCLUDED, 0

@@ -27,8 +27,8 @@ class Detr:
         )
         self._network = Frozen(recipe, device, config.exact)
 
-    def __call__(self, color: np.ndarray) -> list[Detection]:
-        (height, width), side = color.shape[:2], self._config.detector_size
+    def __call__(self, color: np.ndarray, side: int | None = None) -> list[Detection]:
+        (height, width), side = color.shape[:2], side or self._config.detector_size
         scale = min(side / min(height, width), side * 5 / 3 / max(height, width))
         how = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
         image = cv2.resize(color, (round(width * scale), round(height * scale)), interpolation=how)

@@ -33,6 +33,7 @@ from refer_nodes.perception.segmentation.segmenter import Segmentation, Segmente
 from refer_nodes.perception.segmentation.superpixels import PATCHES
 from refer_nodes.perception.surface import Surface, surface_of
 
+_RENDERED_SIDE = 336  # pixels, for DETR: a view of a scan holds no more detail, and this halves its time
 _READINGS = 3  # of a scan by PointGroup
 
 
@@ -72,9 +73,7 @@ class Perceiver:
         """What the shapes in a cloud, whose z is up, and a few views of it say."""
         findings = Findings(self.segment_cloud(cloud, floor, _READINGS), self.segment_cloud.config.classes)
         frames = CloudViews(cloud, floor).chosen([one.cloud for one in findings.all if one.is_promising])
-        # DETR would take half the time, and finds next to nothing in a view so blurred. A user's detector may.
-        detect = self._config.detector != PerceptionConfig.detector
-        looked = ((frame, self.look(frame, detect) if self._config.cloud_views else None) for frame in frames)
+        looked = ((frame, self.look(frame, rendered=True) if self._config.cloud_views else None) for frame in frames)
         for frame, looks in ahead(looked):
             assert frame.map_from_camera is not None
             surface, segmentation = surface_of(frame, frame.map_from_camera, self._config.max_range), None
@@ -93,12 +92,14 @@ class Perceiver:
     def weighed(self, findings: Findings, floor: float) -> list[Instance]:
         return shipped_model().instances(testimonies(findings.all, floor), self._ignored)
 
-    def look(self, frame: Frame, detect: bool = True) -> Looks | None:
+    def look(self, frame: Frame, rendered: bool = False) -> Looks | None:
         if self._only or not frame.has_color:
             return None
-        start = self._workers.submit
+        start, detector = self._workers.submit, self._detector
+        if rendered and isinstance(detector, Detr):
+            detector = partial(detector, side=_RENDERED_SIDE)  # type: ignore[assignment]
         return Looks(
-            start(self._detector, frame.color) if detect else start(list),
+            start(detector, frame.color),
             start(self._encoder, frame.color, PATCHES),
             start(self._namer.look, frame.color) if self._namer else None,
         )

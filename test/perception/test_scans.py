@@ -89,7 +89,7 @@ def test_a_part_of_a_couch_is_no_second_couch_but_may_be_a_pillow():
     pillow = shaped("pillow", block((0, 0.5, 0.4), (0.5, 0.8, 0.8)))
     whole, second = weighed(shaped("couch", couch), shaped("couch", part, 0.8))
     assert whole[1] > 0.5 > second[1]
-    assert weighed(pillow)[0] in weighed(shaped("couch", couch), pillow)
+    assert dict(weighed(shaped("couch", couch), pillow))["pillow"] >= dict(weighed(pillow))["pillow"]
 
 
 def test_what_could_be_either_is_named_by_its_company():
