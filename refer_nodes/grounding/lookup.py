@@ -55,7 +55,7 @@ class Lookup:
         if not own[0] and (asked := part_and_whole(spelled, target)) and (part := self._part(*asked)):
             return part
         # A detail that names an anchor is for the network to judge, as a relation.
-        phrases = [replace(one, detail=(), is_placed=True) for one in (target, *anchors)] if anchors else [target]
+        phrases = [replace(one, detail=()) for one in (target, *anchors)] if anchors else [target]
         matches = self.grounder.matches(language, catalogue, count)
         candidates = [
             self._candidates(*one, among=None if mention else self.among, many=self.many)

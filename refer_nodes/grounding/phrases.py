@@ -38,7 +38,6 @@ class Phrase:
     detail: tuple[str, ...] = ()  # "with flowers on it"
     end: int = 0  # the place of the word after the noun
     owners: tuple[str, ...] = ()  # "bob" of "Bob's"
-    is_placed: bool = False  # among other things, as by someone who has seen it
 
     @property
     def name(self) -> str:

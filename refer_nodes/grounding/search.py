@@ -17,7 +17,7 @@ from refer_nodes.scene import SceneObject
 
 SHIPPED_WEIGHTS = Path(__file__).with_suffix(".json")  # `python -m training search` fits them
 OFFERED_AT, SURE_AT = 0.17, 0.5  # probabilities of being such a thing: worth asking about, and worth going to
-_SCANNED_AT, _HARDLY_SCANNED_AT = 0.25, 0.03  # the first of those in a scan: for furniture by name, and for all else
+_SCANNED_AT, _HARDLY_SCANNED_AT = 0.25, 0.03  # the first of those in a scan: for furniture, and for all else
 _NAMED, _UNNAMED = 6.3, -8.0  # the matcher's logits for a noun's own label, and for one that it cannot mean
 _DRAWN, _SAME_NAME = 0.3, 1.0  # what is drawn has this probability at least, for a noun this near its label
 _FARTHEST_NAME = 2.5  # logits that a wrong label costs a candidate at most
@@ -61,7 +61,7 @@ class Search:
         weight = np.where(judged, belief, fit) * catalogue.beliefs.clip(min=LEAST_BELIEF * judged) + 1e-6
         weight = np.where(scanned, belief**2 + 1e-6, weight)
         # A scrap of a thing may look most like it. That shows that there is one, and belief then says which is whole.
-        likely = (belief > _RIVAL * belief.max()) & (belief > _offered_at(catalogue, phrase, scanned, matches)).any()
+        likely = (belief > _RIVAL * belief.max()) & (belief > _offered_at(catalogue, scanned, matches)).any()
         passed = _without_fragments(catalogue, likely, weight)
         # Where a table and a counter both pass for "table", the nearer name is meant.
         rivals, nearness = passed | drawn & listed, by_label.clip(_NAMED - _FARTHEST_NAME, _NAMED)
@@ -86,11 +86,11 @@ class Search:
         return expit(logits(self._weights["unknown"], looks.as_unknown(name, looks.unrelated(name))) - looks.crowding)
 
 
-def _offered_at(catalogue: Catalogue, phrase: Phrase, scanned: np.ndarray, matches: np.ndarray) -> np.ndarray:
+def _offered_at(catalogue: Catalogue, scanned: np.ndarray, matches: np.ndarray) -> np.ndarray:
     """(M,). A scan would have shown a bed plainly. That it hardly shows a picture is no sign that there is none."""
     label = catalogue.labels[matches.argmax()]
     is_furniture = priors.has(label, "standing") and not priors.has(label, "flat")
-    return np.where(scanned, _SCANNED_AT if is_furniture and not phrase.is_placed else _HARDLY_SCANNED_AT, OFFERED_AT)
+    return np.where(scanned, _SCANNED_AT if is_furniture else _HARDLY_SCANNED_AT, OFFERED_AT)
 
 
 def _without_fragments(catalogue: Catalogue, likely: np.ndarray, weight: np.ndarray) -> np.ndarray:
