@@ -45,7 +45,7 @@ def _room(source: Path) -> Cloud:
 
 def _timed(checkout: Path, device: str, *clouds: Path) -> np.ndarray:
     """(clouds, 2): the objects found, and CPU seconds."""
-    command = [sys.executable, "-c", _TIMED, device, clouds[0], *clouds]
+    command = [sys.executable, "-c", _TIMED, device, *map(str, (clouds[0], *clouds))]
     environment = os.environ | {"PYTHONPATH": str(checkout), "OMP_NUM_THREADS": "1"}
     done = subprocess.run(command, cwd=checkout, env=environment, check=True, stdout=subprocess.PIPE, text=True)
     return np.loadtxt(done.stdout.splitlines())[1:]

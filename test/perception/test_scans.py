@@ -1,5 +1,6 @@
 import json
 import math
+import runpy
 from dataclasses import asdict
 
 import numpy as np
@@ -21,6 +22,7 @@ from refer_nodes.mapping.mapper import Mapper
 from refer_nodes.mapping.sweeps import Sweeps
 from refer_nodes.perception import scan_model
 from refer_nodes.perception.cloud_views import CloudViews
+from refer_nodes.perception.config import PerceptionConfig
 from refer_nodes.perception.findings import Finding, Findings
 from refer_nodes.perception.instances import Detection, Instance, View
 from refer_nodes.perception.pointgroup.ground import ground_of
@@ -31,6 +33,7 @@ from refer_nodes.perception.pointgroup.voting import Candidate, Reading, voted
 from refer_nodes.perception.surface import surface_of
 from refer_nodes.pipeline import Pipeline
 from refer_nodes.scene import Scene, SceneObject
+from refer_nodes.sources.cloud_files import read_cloud
 from training.cli import main
 
 CLASSES = list(priors.classes())
@@ -158,6 +161,17 @@ def test_a_scan_gives_objects_with_pictures_and_captions(refer, room, demo_scene
     assert any(couch.id in keyframe.regions for keyframe in keyframes)
     assert sum(array.tobytes()[:2] == b"\xff\xd8" for array in scene.evidence()[1].values()) >= len(scene.things)
     assert any("couch" in caption.text or "sofa" in caption.text for caption in refer.caption(scene))
+
+
+@pytest.mark.slow
+def test_the_office_by_its_shapes_alone(refer, real_data):
+    pipeline = Pipeline(PerceptionConfig(cloud_views=False), only=lambda frame: [])
+    pipeline.add(Capture.of(read_cloud(real_data / "office.ply")))
+    judge, right = runpy.run_path(str(real_data.parent / "score.py"))["judge"], 0
+    for query in map(json.loads, (real_data / "office_cloud.jsonl").read_text().splitlines()):
+        answer = refer.ground(pipeline.scene(), query["text"])
+        right += judge(query, {"status": answer.status, "matches": [asdict(one.box) for one in answer.matches]})["all"]
+    assert right >= 13  # of 22; 14 were measured
 
 
 def test_sweeps_too_sparse_to_read_gather_into_a_map(room):

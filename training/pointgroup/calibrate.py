@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import log_expit
 from tqdm import tqdm
 
@@ -27,6 +27,8 @@ from training.report import percent
 _OVERLAP, _GROWTH = 0.25, 0.05  # IoU; metres on each side of both boxes, or a door could hardly match
 _NAMING_PRIOR = np.array([0.45, 0.6, 0.4, 0.3, 0.2, 0.3, 3.0])  # what the weights are drawn towards
 _NAMING_RIDGE, _EXISTENCE_RIDGE = 10.0, 1.0
+# A dense scan's small things are known by their detections alone, which sparse scans cannot teach.
+_DETECTED, _LEAST_DETECTED = -2, 1.3  # that trait's place, and its least weight
 
 
 def _box(low: np.ndarray, high: np.ndarray) -> Box:
@@ -103,7 +105,11 @@ def fit(scans: Sequence[LabelledScan]) -> ScanModel:
         raise InputError("nothing of the labelled classes was found in these scans")
     signed = np.array(rows)
     start = np.zeros(signed.shape[1])
-    fitted = minimize(lambda weights: _EXISTENCE_RIDGE * weights @ weights - log_expit(signed @ weights).sum(), start)
+    bounds = Bounds(np.full(len(start), -np.inf))
+    bounds.lb[_DETECTED] = _LEAST_DETECTED
+    fitted = minimize(
+        lambda weights: _EXISTENCE_RIDGE * weights @ weights - log_expit(signed @ weights).sum(), start, bounds=bounds
+    )
     return ScanModel(naming, fitted.x.round(3).tolist())
 
 
