@@ -19,7 +19,8 @@ _OF_TARGET = (Tag.TARGET, Tag.TARGET_PLACE, Tag.QUANTITY)
 _OF_DESTINATION = (Tag.DESTINATION, Tag.DESTINATION_PLACE)
 _SWITCH = 2.0  # logits that it costs to leave a phrase or enter one, so that a lone word does not
 _UNPROMPTED = 3.0  # logits against a reply when the robot has said nothing
-_LIKE_A_NEED, _AS_LIKELY = 0.42, 0.04  # cosines: with the nearest need, and behind that
+_PERHAPS_NOTHING = 0.1  # a probability
+_LIKE_A_NEED, _SURELY_A_NEED, _AS_LIKELY = 0.42, 0.65, 0.04  # cosines: two with the nearest need, and one behind that
 
 
 @cache
@@ -84,14 +85,17 @@ class Parser:
         if not destination:
             tags = _without_gaps(tags)
         target = replace(_reference(words, tags, _OF_TARGET) or Reference.of(words), many=act is Act.MANY)
+        is_sure = bool(acts[0].softmax(dim=0)[Act.NOTHING] < _PERHAPS_NOTHING)
         if act is Act.NEED:
-            return Request(act, target, things=self.things_for(target.words))
-        return Request(act, target, destination)
+            things, likeness = self._things_for(target.words)
+            return Request(act, target, things=things, is_sure=is_sure and likeness > _SURELY_A_NEED)
+        return Request(act, target, destination, is_sure=is_sure)
 
-    def things_for(self, need: Sequence[str]) -> tuple[str, ...]:
-        """A need is as near as the mean of its nearest wording and its typical one."""
+    def _things_for(self, need: Sequence[str]) -> tuple[tuple[str, ...], float]:
+        """With the likeness of the nearest need: the mean of its nearest wording's and its typical one's."""
         (said,) = self._encoder.embeddings([need])
         nearest = torch.zeros(len(self._needs)).scatter_reduce(0, self._need_of, self._network.wordings @ said, "amax")
         likeness, order = ((nearest + self._typical @ said) / 2).sort(descending=True)
         meant = order[likeness > max(_LIKE_A_NEED, float(likeness[0]) - _AS_LIKELY)].tolist()
-        return tuple(dict.fromkeys(thing for at in meant for thing in things_for_needs()[self._needs[at]]))
+        things = dict.fromkeys(thing for at in meant for thing in things_for_needs()[self._needs[at]])
+        return tuple(things), float(likeness[0])

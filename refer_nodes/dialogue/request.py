@@ -67,3 +67,4 @@ class Request:
     target: Reference  # the whole utterance, if no part of it is one
     destination: Reference | None = None
     things: tuple[str, ...] = ()  # that would serve a need, best first
+    is_sure: bool = True  # that it is a request at all, and of that need

@@ -15,6 +15,8 @@ from refer_nodes.grounding.lookup import Among
 from refer_nodes.scene import SceneObject
 from refer_nodes.words import content_words, is_plural
 
+_SERVES = 3.4  # the logit of a label for a thing's name
+
 
 def _both(first: Among | None, second: Among) -> Among:
     return lambda item: (not first or first(item)) and second(item)
@@ -56,10 +58,15 @@ class Situation:
         unsure = Answer("", "not_found", reason="no_such_object")
         for thing in things:
             answer = self._ground(["the", thing], among, many=True)
-            if answer.status == "found":
-                return replace(answer, matches=self.nearest_first(answer.matches)[:1], plural=False)
-            unsure = unsure if unsure.best else replace(answer, matches=answer.matches[:1])
+            sure = [match for match in answer.matches if answer.status == "found" and self._is_truly(match, thing)]
+            if sure:
+                return replace(answer, matches=self.nearest_first(sure)[:1], plural=False)
+            unsure = unsure if unsure.best else replace(answer.offered(), matches=answer.matches[:1])
         return unsure
+
+    def _is_truly(self, match: SceneObject, thing: str) -> bool:
+        """A bowl may pass for what a person calls a basket, but does not serve as one."""
+        return match.embedding is not None or self.grounder.fits(thing, [match.label])[0] > _SERVES
 
     def _ground(self, words: Sequence[str], among: Among | None, many: bool) -> Answer:
         return self.grounder.ground(self.prepared, " ".join(words), among=among, many=many)
@@ -72,7 +79,7 @@ class Situation:
             return replace(answer, unchecked=(*reference.quantity, *answer.unchecked))
         if reference.words[0] in reference.quantity:  # "two chairs" are any two
             return replace(answer, matches=self.nearest_first(answer.matches)[:count])
-        return replace(answer, status="ambiguous", plural=False)
+        return answer.offered()
 
     def _listed(self, place: str) -> list[SceneObject]:
         """Some lists have their rooms as objects."""
@@ -93,15 +100,21 @@ class Situation:
             return self._ground([*rest, "closest to the", listed[0].label], among, many)
         if not (names := self._places.meant(reference.place)):
             answer = self._ground(words, among, many)
-            unchecked = dict.fromkeys([*answer.unchecked, *[place] * (follows and bool(answer.best))])
-            return replace(answer, unchecked=tuple(unchecked))
+            return self._elsewhere(answer, place) if follows else answer
         described = rest if follows else words
         if (answer := self._ground(described, _both(among, lambda item: item.place in names), many)).best:
             return answer
         if not follows:
             return self._ground(words, among, many)
         answer = self._ground(rest, _both(among, lambda item: self._places.borders(item, names)), many)
-        return replace(answer, unchecked=(*answer.unchecked, place)) if answer.best else answer
+        return self._elsewhere(answer, place)
+
+    def _elsewhere(self, answer: Answer, place: str) -> Answer:
+        """What is not known to be in the place is unchecked, and what seems to be in another is only offered."""
+        if not answer.best:
+            return answer
+        answer = replace(answer, unchecked=tuple(dict.fromkeys([*answer.unchecked, place])))
+        return answer.offered() if any(match.place for match in answer.matches) else answer
 
     def _rooms(self, listed: list[SceneObject], reference: Reference, among: Among | None) -> Answer:
         rooms = list(filter(among, listed or map(self._places.as_object, self._places.meant(reference.place))))

@@ -60,7 +60,8 @@ def take_turn(parser: Parser, situation: Situation, goals: Goals, text: str, las
     if last and (replied := _replied(situation, request, words, last.sought[last.open])):
         sought = last.with_reply(replied)
     elif request.act in (Act.ONE, Act.MANY, Act.NEED):
-        sought = _requested(situation, request, last)
+        target, *rest = _requested(situation, request, last)
+        sought = (target if request.is_sure else replace(target, answer=target.answer.offered()), *rest)
     else:
         # A remark leaves a question open. What was found stays open to correction, but is not driven to again.
         kept = last.sought if last and request.act is not Act.CANCEL else ()
@@ -134,9 +135,7 @@ def _without(situation: Situation, asked: Sought, ids: set[ObjectId], confirm: b
     answer = situation.serve(asked.things, is_left) if asked.things else situation.find(asked.reference, is_left)
     if answer.status != "found":  # "the white mug", and then "the other one"
         answer = answer if answer.best else situation.find(Reference.of(_noun(situation, asked)), is_left)
-    if confirm and answer.status == "found":
-        answer = replace(answer, status="ambiguous", plural=False)
-    return replace(asked, answer=answer, rejected=rejected)
+    return replace(asked, answer=answer.offered() if confirm else answer, rejected=rejected)
 
 
 def _described(situation: Situation, reply: Reference, asked: Sought) -> Sought:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from refer_nodes.scene import Pose2D, SceneObject
@@ -28,6 +28,10 @@ class Answer:
     @property
     def best(self) -> SceneObject | None:
         return self.matches[0] if self.matches else None
+
+    def offered(self) -> Answer:
+        """To be confirmed before it is acted on."""
+        return replace(self, status="ambiguous", plural=False) if self.status == "found" else self
 
     def _outcome(self) -> dict[str, Any]:
         optional = {"reason": self.reason, "plural": self.plural, "unchecked": list(self.unchecked)}

@@ -112,7 +112,15 @@ def test_places(refer, text, status, expected):
 
 def test_a_place_that_the_map_lacks_is_unchecked(refer):
     answer = refer.ground(lounge(), "the couch in the attic")
-    assert (answer.best.id, answer.unchecked) == ("couch", ("attic",))
+    assert (answer.status, answer.best.id, answer.unchecked) == ("found", "couch", ("attic",))
+    assert refer.ground(flat(), "the couch in the attic").question.startswith("Do you mean the couch")
+
+
+def test_a_guess_at_a_need_is_only_offered(refer):
+    scene = Scene((thing("clock", "clock", 0, 0, (0.3, 0.1, 0.3)), thing("bowl", "bowl", 2, 0, (0.3, 0.3, 0.1))))
+    assert refer.ground(scene, "I need something that tells the time").best.id == "clock"
+    for text in ("we clock off early on Fridays", "where does the dirty laundry go?"):
+        assert refer.ground(scene, text).goal is None
 
 
 @pytest.mark.parametrize(
