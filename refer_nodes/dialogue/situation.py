@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from refer_nodes.classes import priors
+from refer_nodes.classes.synonyms import entries_named
 from refer_nodes.dialogue.places import SAME_NAME, Places
 from refer_nodes.dialogue.questions import Asker
 from refer_nodes.dialogue.request import Reference
@@ -15,7 +17,11 @@ from refer_nodes.grounding.lookup import Among
 from refer_nodes.scene import SceneObject
 from refer_nodes.words import content_words, is_plural
 
-_SERVES = 3.4  # the logit of a label for a thing's name
+
+def _is_truly(match: SceneObject, thing: str) -> bool:
+    """A bowl may pass for what a person calls a basket, but does not serve as one. Looks have been checked already."""
+    names = {thing, *(name for entry in entries_named(thing) for name in entry.same)}
+    return match.embedding is not None or not priors.nouns_for(match.label).isdisjoint(names)
 
 
 def _both(first: Among | None, second: Among) -> Among:
@@ -58,15 +64,11 @@ class Situation:
         unsure = Answer("", "not_found", reason="no_such_object")
         for thing in things:
             answer = self._ground(["the", thing], among, many=True)
-            sure = [match for match in answer.matches if answer.status == "found" and self._is_truly(match, thing)]
+            sure = [match for match in answer.matches if answer.status == "found" and _is_truly(match, thing)]
             if sure:
                 return replace(answer, matches=self.nearest_first(sure)[:1], plural=False)
             unsure = unsure if unsure.best else replace(answer.offered(), matches=answer.matches[:1])
         return unsure
-
-    def _is_truly(self, match: SceneObject, thing: str) -> bool:
-        """A bowl may pass for what a person calls a basket, but does not serve as one."""
-        return match.embedding is not None or self.grounder.fits(thing, [match.label])[0] > _SERVES
 
     def _ground(self, words: Sequence[str], among: Among | None, many: bool) -> Answer:
         return self.grounder.ground(self.prepared, " ".join(words), among=among, many=many)

@@ -15,7 +15,7 @@ _LONGEST = 8  # words
 _SAME, _NARROWER, _BROADER = 5.5, 3.5, 2.0
 _SIBLING = -3.0  # and at most so high for another kind of the same broader one
 # Logits that it costs to have another name, where one object has the very one.
-_SYNONYM, _LOOSE, _NOT_OWN = 1.25, 2.75, 4.0
+_SYNONYM, _LOOSE, _NOT_OWN = 1.5, 3.25, 4.0
 
 
 def _spelled(label: str) -> str:
@@ -45,7 +45,7 @@ class Vocabulary:
             head = noun.split()[-1]
             siblings = self._of(name for entry in entries_named(head) if head not in entry.same for name in entry.same)
             matches[siblings] = matches[siblings].clip(max=_SIBLING)
-        broader = own.broader if own and not self._of(narrower) else ()
+        broader = () if self._of(narrower) else own.broader if own else priors.label_endings(noun)[1:]
         for names, least in ((broader, _BROADER), (narrower, _NARROWER), (own.same if own else (), _SAME)):
             matches[self._of(names)] = matches[self._of(names)].clip(min=least)
         return matches
