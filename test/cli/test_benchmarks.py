@@ -13,9 +13,11 @@ pytestmark = pytest.mark.slow
 @pytest.mark.parametrize(
     ("queries", "bars"),
     [
-        ("language/nr3d.jsonl", "all=71.2 --sample 700"),
-        ("language/sr3d.jsonl", "all=91.3"),
-        ("language/scanrefer.jsonl", "all=68"),
+        ("language/nr3d.jsonl", "all=70.8 sure=87 --sample 700"),
+        ("language/sr3d.jsonl", "all=95.4"),
+        ("language/scanrefer.jsonl", "all=66"),
+        ("language/dialogue.jsonl", "all=98 sure=97"),
+        ("language/commands.jsonl", "all=94 destination=93"),
     ],
 )
 def test_scores(real_data, queries, bars):

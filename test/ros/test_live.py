@@ -58,7 +58,7 @@ def test_the_office_bag_over_dds(real_data):
         )
 
         judge = runpy.run_path(str(real_data.parent / "score.py"))["judge"]
-        for name, bar in (("office.jsonl", 20), ("office_phrases.jsonl", 29)):  # within one query of the results
+        for name, bar in (("office.jsonl", 20), ("office_phrases.jsonl", 38)):  # within one query of the results
             queries = map(json.loads, (real_data / name).read_text().splitlines())
             right = {query["text"]: judge(query, client.ask(query["text"], 60).to_json())["all"] for query in queries}
             assert sum(right.values()) >= bar, right
