@@ -5,7 +5,7 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -129,8 +129,9 @@ class LabelledBatches:
     def _room(self, name: str, examples: list[Example], rng: random.Random) -> tuple[RoomSample, list[Description]]:
         config, mirror = self.network.config, self.mirror and rng.random() < 0.5
         if self.cache:  # the robot preset's inputs do not depend on the yaw
-            path = self.cache / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}-{mirror:d}.pt"
-            stored = (Scene, SceneObject, Support, Box, SceneInput, SparseVoxels)
+            key = " ".join([name, *(field.name for field in fields(SceneInput))])  # an older release's lack some
+            path = self.cache / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}-{mirror:d}.pt"
+            stored = (Scene, SceneObject, Support, Box, SceneInput, SparseVoxels, bytes)
             scene, inputs, shapes = cached(path, lambda: self._encoded(name, mirror, 0.0), stored)
         else:
             scene, inputs, shapes = self._encoded(name, mirror, rng.uniform(-math.pi, math.pi))
