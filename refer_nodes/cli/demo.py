@@ -13,7 +13,7 @@ RECORDING = Path(__file__).parent.parent / "demo" / "room.mcap"
 UTTERANCES = (
     "the plant next to the sofa",
     "where is the red seat?",
-    "put the backpack on the table",
+    "take the cup to the couch",
     "go to the chair",
     "the black one",
     "don't go near the plant",

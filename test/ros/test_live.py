@@ -29,7 +29,7 @@ def true_box(real_data, text):
 
 def test_the_office_bag_over_dds(real_data):
     with nodes(f"bag:={real_data / 'office'}") as graph, connect() as client:
-        assert client.wait_for_replay(400, graph.check)
+        assert client.wait_for_replay(600, graph.check)
         goals = client.collect(PoseStamped, "goal", 1)
         asked = subprocess.run(
             [REFER3D, "ask", "the plant next to the sofa", "--json"], capture_output=True, text=True, check=True

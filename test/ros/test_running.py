@@ -1,5 +1,6 @@
 """One running graph, put through what a robot puts it through. Each test sets up the map that it needs."""
 
+import contextlib
 import json
 import subprocess
 from dataclasses import replace
@@ -22,6 +23,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from refer_nodes import msg, srv
 from refer_nodes.cli.demo import RECORDING
+from refer_nodes.errors import InputError
 from refer_nodes.geometry.cloud import Cloud
 from refer_nodes.inputs import InputOptions, open_input
 from refer_nodes.mapping.storage import load_map
@@ -77,7 +79,13 @@ def says(client):
 @pytest.fixture
 def in_lounge(client, maps):
     write_object_list(lounge(), maps / "lounge.json")
-    assert client.call(srv.MapFile, "load_map", 30, name="lounge.json").success
+
+    def loaded():
+        # For some seconds DDS takes a killed mapper's service for ready, and a call to that is lost.
+        with contextlib.suppress(InputError):
+            return client.call(srv.MapFile, "load_map", 5, name="lounge.json").success
+
+    assert client.wait(loaded, 60)
     assert client.wait(lambda: client.ask("the fridge", 30).best, 30)
 
 
