@@ -24,6 +24,11 @@ def label_words(label: str) -> list[str]:
     return [word for word in words if not word.isdigit()] or words or ["object"]
 
 
+def label_name(label: str) -> str:
+    """ "coffee table" for `CoffeeTable`."""
+    return " ".join(label_words(label))
+
+
 def is_plural(noun: str) -> bool:
     """Of "a chest of drawers", the first noun counts."""
     return bool(re.search(r"[^suai]s$", noun.partition(" of ")[0]))

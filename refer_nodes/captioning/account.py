@@ -3,7 +3,7 @@
 from collections import Counter
 
 from refer_nodes.scene import Scene
-from refer_nodes.words import is_countable, label_words, plural
+from refer_nodes.words import is_countable, label_name, plural
 
 _MOST_KINDS = 8
 
@@ -15,7 +15,7 @@ def _article(name: str) -> str:
 def account_of_room(scene: Scene) -> str:
     """What the map holds, bulkiest first."""
     things = sorted(scene.things, key=lambda item: -item.box.volume)
-    counts = Counter(" ".join(label_words(item.label)) for item in things)
+    counts = Counter(label_name(item.label) for item in things)
     kinds = [f"{count} {plural(name)}" if count > 1 else f"{_article(name)} {name}" for name, count in counts.items()]
     if len(kinds) > _MOST_KINDS + 1:
         kinds[_MOST_KINDS:] = [f"{sum(list(counts.values())[_MOST_KINDS:])} smaller things"]

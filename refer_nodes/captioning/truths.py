@@ -6,7 +6,7 @@ from refer_nodes.classes.priors import nouns_for
 from refer_nodes.geometry.object_layout import ObjectLayout
 from refer_nodes.geometry.relations import spatial_relations
 from refer_nodes.scene import Scene, SceneObject
-from refer_nodes.words import label_words
+from refer_nodes.words import label_name
 
 RANKS = ("closest", "second closest", "farthest", "second farthest")
 SUPERLATIVES = ("largest", "smallest", "tallest", "shortest", "highest", "lowest")
@@ -31,7 +31,7 @@ class Truths:
 
     def __init__(self, scene: Scene) -> None:
         layout = self.layout = ObjectLayout(scene.objects)
-        names = [" ".join(label_words(item.label)) for item in scene.objects]
+        names = [label_name(item.label) for item in scene.objects]
         nouns = [nouns_for(item.label) for item in scene.objects]
         # As in Nr3D, those that an object must be told from; each row holds the object itself too.
         self.distractors = np.array([[name in other for other in nouns] for name in names])

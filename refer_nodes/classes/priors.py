@@ -11,7 +11,7 @@ import numpy as np
 import yaml
 
 from refer_nodes.geometry.boxes import Box
-from refer_nodes.words import label_words
+from refer_nodes.words import label_name, label_words
 
 _LONGEST_LEGS = 1.0
 _LOWEST_RAISED = 0.25
@@ -99,7 +99,7 @@ def class_among(label: str, known: Container[str], synonyms: Mapping[str, str] |
 @lru_cache(maxsize=4096)
 def class_named(label: str) -> str:
     """Our name for what anyone's label ends in: "Bob's Sofa" is a couch. Otherwise, the label's own words."""
-    return class_among(label, classes()) or " ".join(label_words(label))
+    return class_among(label, classes()) or label_name(label)
 
 
 @lru_cache(maxsize=4096)

@@ -39,6 +39,11 @@ def entries_named(noun: str) -> list[Entry]:
     return _by_name().get(plural(noun), [])
 
 
+def names_under(noun: str) -> list[str]:
+    """Every name of each of those kinds."""
+    return [name for entry in entries_named(noun) for name in entry.same]
+
+
 def entry_of(noun: str) -> Entry | None:
     """The kind whose own name it is."""
     return next((entry for entry in entries_named(noun) if plural(noun) in map(plural, entry.same)), None)

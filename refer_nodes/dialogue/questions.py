@@ -13,7 +13,7 @@ from refer_nodes.geometry.layout import Layout
 from refer_nodes.geometry.room import unit, viewers_right
 from refer_nodes.grounding.inputs import in_view
 from refer_nodes.scene import ObjectId, Scene, SceneObject
-from refer_nodes.words import label_words, plural
+from refer_nodes.words import label_name, plural
 
 Way = list[str]  # for each rival, a phrase that is true of it alone, with _NOUN for its noun; or ""
 
@@ -44,7 +44,7 @@ class Question(NamedTuple):
 
 def noun_of(item: SceneObject) -> str:
     """A name such as "Anna's chair" is kept as it was given."""
-    return item.label if " " in item.label else " ".join(label_words(item.label))
+    return item.label if " " in item.label else label_name(item.label)
 
 
 def _alone(phrases: Sequence[str]) -> Way:

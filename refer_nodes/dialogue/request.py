@@ -49,8 +49,8 @@ class Reference:
     quantity: tuple[str, ...] = ()
 
     @staticmethod
-    def of(words: Sequence[str], many: bool = False) -> "Reference":
-        return Reference(tuple(words), (False,) * len(words), many)
+    def of(words: Sequence[str]) -> "Reference":
+        return Reference(tuple(words), (False,) * len(words))
 
     @property
     def place(self) -> list[str]:

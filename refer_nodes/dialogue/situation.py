@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from refer_nodes.classes import priors
-from refer_nodes.classes.synonyms import entries_named
+from refer_nodes.classes.synonyms import names_under
 from refer_nodes.dialogue.places import SAME_NAME, Places
 from refer_nodes.dialogue.questions import Asker
 from refer_nodes.dialogue.request import Reference
@@ -20,7 +20,7 @@ from refer_nodes.words import content_words, is_plural
 
 def _is_truly(match: SceneObject, thing: str) -> bool:
     """A bowl may pass for what a person calls a basket, but does not serve as one. Looks have been checked already."""
-    names = {thing, *(name for entry in entries_named(thing) for name in entry.same)}
+    names = {thing, *names_under(thing)}
     return match.embedding is not None or not priors.nouns_for(match.label).isdisjoint(names)
 
 

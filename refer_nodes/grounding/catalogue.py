@@ -16,7 +16,7 @@ from refer_nodes.grounding.names import Names, Vocabulary
 from refer_nodes.nn.linear import Features
 from refer_nodes.nn.phrases import PhraseVectors
 from refer_nodes.scene import Scene, SceneObject
-from refer_nodes.words import label_words
+from refer_nodes.words import label_name
 
 _LOOSELY = 0.5  # what a label counts that a noun fits less well than it does another
 _NEAR_SYNONYM = 3.0  # logits below the label that a noun fits best
@@ -36,7 +36,7 @@ class Catalogue:
         voted = np.array([bool(item.label_evidence) for item in self.objects]) | ~self.is_shown
         self.is_judged = self.has_looks & voted & np.array([item.label in priors.classes() for item in self.objects])
         unjudged = (item for item, judged in zip(self.objects, self.is_judged, strict=True) if not judged)
-        self._given = {" ".join(label_words(label)) for label in {item.label for item in unjudged}}
+        self._given = {label_name(label) for label in {item.label for item in unjudged}}
         self.own_names = {name for name in self._given if self.is_judged.any() and not priors.is_name(name)}
         self.is_blurred = np.array([item.is_blurred for item in self.objects], bool)
         labelled = np.array([bool(item.label_evidence) for item in self.objects], bool)

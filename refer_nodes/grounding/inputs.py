@@ -18,7 +18,7 @@ from refer_nodes.nn import features
 from refer_nodes.nn.sparse import SparseVoxels, voxelize
 from refer_nodes.nn.text import WordVectors, padded_vectors
 from refer_nodes.scene import Pose2D, Scene, SceneObject
-from refer_nodes.words import label_words
+from refer_nodes.words import label_name, label_words
 
 POINT_FEATURES = 6  # xyz and colour
 ORDERINGS = 11
@@ -91,7 +91,7 @@ def label_doubt(objects: Sequence[SceneObject], names: list[str]) -> torch.Tenso
 
 
 def class_index(label: str, classes: Sequence[str]) -> int:
-    name = " ".join(label_words(label))
+    name = label_name(label)
     same = [index for index, known in enumerate(classes) if prior(known).name == prior(name).name]
     return classes.index(name) if name in classes else next(iter(same), max(len(classes) - 1, 0))
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from refer_nodes.classes import priors
-from refer_nodes.classes.synonyms import entries_named, entry_of
+from refer_nodes.classes.synonyms import entries_named, entry_of, names_under
 from refer_nodes.scene import SceneObject
-from refer_nodes.words import label_words, plural
+from refer_nodes.words import label_name, plural
 
 _LONGEST = 8  # words
 # The matcher's logit is at least so high for a listed synonym, a kind of the noun, and failing those a broader name;
@@ -16,10 +16,6 @@ _SAME, _NARROWER, _BROADER = 5.5, 3.5, 2.0
 _SIBLING = -3.0  # and at most so high for another kind of the same broader one
 # Logits that it costs to have another name, where one object has the very one.
 _SYNONYM, _LOOSE, _NOT_OWN = 1.5, 3.25, 4.0
-
-
-def _spelled(label: str) -> str:
-    return " ".join(label_words(label))
 
 
 def _class_of(name: str) -> str:
@@ -32,7 +28,7 @@ class Vocabulary:
     def __init__(self, labels: Sequence[str]) -> None:
         self._numbers = defaultdict(list)
         for number, label in enumerate(labels):
-            self._numbers[plural(_spelled(label))].append(number)
+            self._numbers[plural(label_name(label))].append(number)
 
     def _of(self, names: Iterable[str]) -> list[int]:
         return [number for name in names for number in self._numbers.get(plural(name), ())]
@@ -40,7 +36,7 @@ class Vocabulary:
     def informed(self, noun: str, matches: np.ndarray) -> np.ndarray:
         """The matcher's (L,) logits for a noun, with what is listed of it."""
         own, matches = entry_of(noun), matches.copy()
-        narrower = [name for entry in entries_named(noun) for name in entry.same]
+        narrower = names_under(noun)
         if own and " " in noun and noun not in priors.classes():  # a plastic bag is no backpack, though both are bags
             head = noun.split()[-1]
             siblings = self._of(name for entry in entries_named(head) if head not in entry.same for name in entry.same)
@@ -55,7 +51,7 @@ class Names:
     """The labels of M objects."""
 
     def __init__(self, objects: Sequence[SceneObject]) -> None:
-        spelled = {label: _spelled(label) for label in {item.label for item in objects}}
+        spelled = {label: label_name(label) for label in {item.label for item in objects}}
         self._numbers = {name: number for number, name in enumerate(sorted(set(spelled.values())))}
         self._own = np.array([self._numbers[spelled[item.label]] for item in objects], int)
         self._classes, self._endings, self._words = (defaultdict[str, list[int]](list) for _ in range(3))
@@ -104,7 +100,7 @@ class Names:
 
     def plural_costs(self, name: str, sure: np.ndarray) -> np.ndarray:
         """ "The chairs" take in an office chair, but "the monitors" no laptop."""
-        kinds = [name, *(other for entry in entries_named(name) for other in entry.same)]
+        kinds = [name, *names_under(name)]
         truly = self._mask(self._endings, map(_class_of, [*kinds, name.removesuffix("s")]))
         return ~truly * _NOT_OWN * (truly & sure).any()
 

@@ -13,7 +13,7 @@ from refer_nodes.layout.grouping import grouped
 from refer_nodes.layout.neighbours import Neighbours, neighbours
 from refer_nodes.layout.place_model import PlaceModel, shipped_model
 from refer_nodes.scene import STRUCTURE_LABELS, ObjectId, Scene, SceneObject
-from refer_nodes.words import label_words, natural_order
+from refer_nodes.words import label_name, natural_order
 
 _SURE = 0.6  # the probability that a name needs: a wrong one is worse than none
 
@@ -45,7 +45,7 @@ def with_places(scene: Scene, model: PlaceModel | None = None, given: Mapping[Ob
 
 def linked_storeys(scene: Scene) -> Iterator[LinkedStorey]:
     """Each storey that holds anything, with its objects in the order of their ids."""
-    nouns = {label: " ".join(label_words(label)) for label in {item.label for item in scene.objects}}
+    nouns = {label: label_name(label) for label in {item.label for item in scene.objects}}
     objects, building = sorted(scene.objects, key=_by_id), Storeys.of(scene.objects)
     levels = building.number(np.array([item.box.center[2] for item in objects]))
     storeys = defaultdict(list)

@@ -15,7 +15,7 @@ from refer_nodes.geometry.boxes import Box, Vector3
 from refer_nodes.geometry.camera import Camera
 from refer_nodes.geometry.transforms import looking
 from refer_nodes.scene import Pose2D, Scene, SceneObject
-from refer_nodes.words import label_words
+from refer_nodes.words import label_name
 
 Metadata = Mapping[str, Any]
 NEAR, FAR = 0.01, 20.0  # the clipping planes that we ask for, in metres
@@ -58,7 +58,7 @@ def metres(depth: np.ndarray) -> np.ndarray:
 
 def _true_object(entry: Metadata) -> SceneObject:
     kind, box = entry["objectType"], aligned_box(entry)
-    label = thor_types().names.get(kind) or " ".join(label_words(kind))
+    label = thor_types().names.get(kind) or label_name(kind)
     if label == "floor":  # Unity's is a slab up to 1.4 m thick, and a map's lies at the height of its centre
         box = Box((*box.center[:2], box.top), (*box.size[:2], _FLOOR_THICKNESS))
     return SceneObject(entry["objectId"], label, box)

@@ -12,7 +12,7 @@ from refer_nodes.grounding.query import query_words
 from refer_nodes.grounding.shortlist import MAX_COMPARED
 from refer_nodes.nn.weights import model_in
 from refer_nodes.scene import Scene
-from refer_nodes.words import label_words
+from refer_nodes.words import label_name, label_words
 from training.grounder.labelled import Example, LabelledBatches
 from training.grounder.notes import Note
 from training.grounder.train import fit_grounder, generated_batches
@@ -40,7 +40,7 @@ def _absent(scene: Scene, notes: list[Note], rng: random.Random) -> list[Example
     """Things that are not there. Without them, the lesson would be that any noun means something on this map."""
     said = {word for note in notes for word in query_words(note.text)}
     said |= {word for item in scene.objects for word in label_words(item.label)}
-    present = {name for item in scene.objects for name in kinds_named(" ".join(label_words(item.label)))}
+    present = {name for item in scene.objects for name in kinds_named(label_name(item.label))}
     nouns = [
         name
         for name, kind in kinds().items()

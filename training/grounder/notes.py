@@ -11,7 +11,7 @@ from typing import Any
 from refer_nodes.errors import InputError
 from refer_nodes.grounding.query import query_words
 from refer_nodes.scene import Scene, SceneObject
-from refer_nodes.words import label_words
+from refer_nodes.words import label_name
 
 MAX_BYTES = 20_000_000
 _TEXT_NAMES = ("text", "description", "utterance")
@@ -26,7 +26,7 @@ class Note:
 
 
 def _plain(name: str) -> str:
-    return " ".join(label_words(name)) if name.strip() else ""
+    return label_name(name) if name.strip() else ""
 
 
 def _first(row: dict[str, Any], names: tuple[str, ...]) -> str:

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from refer_nodes.classes.synonyms import Entry, entries, entries_named, entry_of
+from refer_nodes.classes.synonyms import Entry, entries, entry_of, names_under
 from training.rooms.kinds import kinds, kinds_named
 
 
@@ -14,7 +14,7 @@ def things() -> list[Entry]:
 @cache
 def could_mean(noun: str) -> frozenset[str]:
     """Every label that someone who says `noun` might be content with."""
-    meant = {name for entry in entries_named(noun) for name in entry.same}
+    meant = names_under(noun)
     wider = own.broader if (own := entry_of(noun)) else ()
     alike = [kinds()[name] for kind in kinds_named(noun) for name in (kind, *kinds()[kind].like)]
     return frozenset({noun, *meant, *wider, *(name for kind in alike for name in (kind.name, *kind.words))})

@@ -17,7 +17,7 @@ from refer_nodes.layout.grouping import Pairs, grouped
 from refer_nodes.layout.place_model import PlaceModel
 from refer_nodes.layout.places import LinkedStorey, linked_storeys
 from refer_nodes.scene import STRUCTURE_LABELS
-from refer_nodes.words import label_words
+from refer_nodes.words import label_name
 from training.perceptron import fit_perceptron
 from training.places.reports import SETTINGS, Report, reported, thor_reports
 from training.rooms.flats import generated_flat, single_room
@@ -93,7 +93,7 @@ def _vocabulary(thor: list[Report]) -> PlaceModel:
     }
     rooms = Counter(label for report in thor for label in {item.label for item in report.scene.objects})
     classes |= {
-        prior(" ".join(label_words(label))).name
+        prior(label_name(label)).name
         for label, count in rooms.items()
         if count >= _LEAST_ROOMS and not class_among(label, classes, synonyms)
     }
